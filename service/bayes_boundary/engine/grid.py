@@ -1,0 +1,92 @@
+"""Posteriors on an even grid: densities by matrix products, and `classify` wherever those underflow."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .budget import chunks
+from .model import Problem
+from .posterior import cheapest, classify
+from .window import Window
+
+FAINT = 1e-280  # a density below this may have lost terms to underflow
+MAX_EXPANDED = 1e5  # an expanded quadratic of this size rounds to 1e-11
+
+# Fills in (classes, rows, nx) with prior × density, up to a factor for each node.
+Densities: TypeAlias = Callable[[slice, Floats], None]
+
+
+@dataclass(frozen=True)
+class Grid:
+    x: Floats  # (nx,)
+    y: Floats  # (ny,)
+    posterior: Floats  # (classes, ny, nx)
+    decision: Ints  # (ny, nx)
+
+
+def grid(problem: Problem, window: Window, nx: int, ny: int) -> Grid:
+    problem = problem.weighted()
+    x, y = np.linspace(window.low[0], window.high[0], nx), np.linspace(window.low[1], window.high[1], ny)
+    classes, possible = len(problem.priors), problem.joint.any(axis=1)
+    posterior, decision = np.empty((classes, ny, nx)), np.empty((ny, nx), np.int16)
+    # The products keep a table with a column for each x, so a very wide grid goes in strips.
+    for columns in chunks(nx, len(problem.gaussians), at_least=2048):
+        own_x = x[columns]
+        fill = (_separable if problem.gaussians.diagonal else _tilted)(problem, own_x, y)
+        for rows in chunks(ny, len(own_x) * classes // 2, at_least=4):
+            block = np.empty((classes, rows.stop - rows.start, len(own_x)))
+            fill(rows, block)
+            joint = block.reshape(classes, -1)
+            faint = (joint if possible.all() else joint[possible]).min(axis=0) < FAINT
+            joint *= 1 / np.maximum(joint.sum(axis=0), FAINT)
+            choice, close = cheapest(problem, joint)
+            faint[close] = True
+            if faint.any():
+                row, column = np.divmod(faint.nonzero()[0], len(own_x))
+                plain = classify(problem, np.column_stack([own_x[column], y[rows][row]]))
+                joint[:, faint], choice[faint] = plain.posterior.T, plain.decision
+            posterior[:, rows, columns], decision[rows, columns] = block, choice.reshape(block.shape[1:])
+    return Grid(x, y, posterior, decision)
+
+
+def _separable(problem: Problem, x: Floats, y: Floats) -> Densities:
+    """With diagonal covariances, density[j, i] = Σ weight · g(y_j) · h(x_i)."""
+    means, deviations = problem.gaussians.means, problem.gaussians.deviations
+    across = -0.5 * ((x - means[:, :1]) / deviations[:, :1]) ** 2
+    across = np.exp(across - across.max(axis=0))
+    members = [(weights.nonzero()[0], weights[weights > 0]) for weights in problem.joint]
+    factors = [weights[:, None] * across[own] for own, weights in members]
+
+    def fill(rows: slice, out: Floats) -> None:
+        up = problem.gaussians.log_peaks - 0.5 * ((y[rows, None] - means[:, 1]) / deviations[:, 1]) ** 2
+        up = np.exp(up - up.max(axis=1, keepdims=True))
+        for (own, _), factor, layer in zip(members, factors, out, strict=True):
+            np.matmul(up[:, own], factor, out=layer)
+
+    return fill
+
+
+def _tilted(problem: Problem, x: Floats, y: Floats) -> Densities:
+    """Along a row each log density is a quadratic in x: one product with (1, x, x²) gives them all."""
+    gaussians, centre, half = problem.gaussians, x[0] + (x[-1] - x[0]) / 2, (x[-1] - x[0]) / 2 or 1.0
+    powers = ((x - centre) / half) ** np.arange(3)[:, None]
+    step = gaussians.whiteners[:, :, 0] * half
+    bend = -0.5 * (step**2).sum(axis=1)
+    if bend.min() < -MAX_EXPANDED:
+        return lambda rows, out: out.fill(0)
+    peaks = gaussians.log_peaks - gaussians.log_peaks.max()
+
+    def fill(rows: slice, out: Floats) -> None:
+        white = gaussians.whiten(np.column_stack([np.full_like(y[rows], centre), y[rows]]))
+        quadratics = np.empty((white.shape[2], len(gaussians), 3))
+        quadratics[..., 0] = peaks - 0.5 * np.einsum("gdn,gdn->ng", white, white)
+        quadratics[..., 1] = -np.einsum("gd,gdn->ng", step, white)
+        quadratics[..., 2] = bend
+        for part in chunks(len(quadratics), len(gaussians) * len(x)):
+            terms = quadratics[part] @ powers
+            np.matmul(problem.joint, np.exp(terms, out=terms), out=out[:, part].swapaxes(0, 1))
+
+    return fill

@@ -1,0 +1,1 @@
+"""Geometry in the unit square. `lines.trace` shows the steps in order."""

@@ -1,0 +1,91 @@
+"""Step 5: make the lines that meet share one point, and join those that merely continue each other."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+
+from ..arrays import Floats, Ints, Mask
+from ..errors import PrecisionError
+from .marching import chains
+
+SAME_POINT = 1e-10
+WIDEST = 1e-4  # lines that meet at a tangent lose each other in rounding for up to this far
+
+
+@dataclass(frozen=True)
+class Line:
+    left: int
+    right: int
+    points: Floats  # (n, 2)
+
+    @property
+    def closed(self) -> bool:
+        return bool(self.points[0].tolist() == self.points[-1].tolist())
+
+
+def on_frame(points: Floats) -> Mask:
+    touching: Mask = ((points == 0) | (points == 1)).any(axis=-1)
+    return touching
+
+
+def join(lines: list[Line], tolerance: float) -> list[Line]:
+    """Lines whose ends are all on the frame or at shared junctions."""
+    closed, lines = [line for line in lines if line.closed], [line for line in lines if not line.closed]
+    ends = np.array([line.points[[0, -1]] for line in lines]).reshape(-1, 2)
+    if on_frame(ends).all():
+        return lines + closed
+    meeting, radius = _meetings(lines, ends, max(WIDEST, 4 * tolerance))
+    # An end on the frame stands for its meeting, so that it stays there.
+    order = on_frame(ends).argsort(kind="stable")
+    places = np.empty_like(ends)
+    places[meeting[order]] = ends[order]
+
+    # A stretch that never leaves its meeting is rounding, such as a diagonal pair where four classes meet.
+    kept = [
+        (line, start, end)
+        for line, (start, end) in zip(lines, meeting.reshape(-1, 2).tolist(), strict=True)
+        if start != end or np.ptp(line.points, axis=0).max() > min(2 * radius[start], tolerance / 2)
+    ]
+    leaving = defaultdict(list)
+    for index, (line, start, _) in enumerate(kept):
+        if not on_frame(places[start]):
+            leaving[start, line.left, line.right].append(index)
+    following = [(leaving[end, line.left, line.right] or [-1]).pop() for line, _, end in kept]
+
+    joined = []
+    for chain in chains(following):
+        (line, start, _), end = kept[chain[0]], kept[chain[-1]][2]
+        points = np.concatenate([kept[index][0].points for index in chain])
+        if following[chain[-1]] >= 0:
+            points = np.concatenate([points, points[:1]])
+        else:
+            points[[0, -1]] = places[[start, end]]
+        joined.append(replace(line, points=points))
+    return joined + closed
+
+
+def _meetings(lines: list[Line], ends: Floats, widest: float) -> tuple[Ints, Floats]:
+    """Group the ends so that, off the frame, each region's border leaves a group as often as it arrives.
+
+    Gives each end's group, and the radius at which each group closed.
+    """
+    sides = np.array([(line.left, line.right, line.right, line.left) for line in lines]).reshape(-1, 2)
+    meeting, radii, points = np.arange(len(ends)), np.zeros(len(ends)), shapely.points(ends)
+    loose, radius = np.arange(len(ends)), SAME_POINT
+    while len(loose):
+        if radius > 2 * widest:
+            raise PrecisionError(
+                "Several boundaries run closer together than float64 can tell apart. Narrow the window."
+            )
+        near = shapely.STRtree(points[loose]).query(points[loose], predicate="dwithin", distance=radius)
+        one, other = loose[near]
+        while (meeting[one] != meeting[other]).any():
+            np.minimum.at(meeting, one, meeting[other])
+        radii[meeting[loose]] = radius
+        balance = np.zeros((len(ends), sides.max() + 1), int)
+        np.add.at(balance, (meeting[:, None], sides), [1, -1])
+        balance[meeting[on_frame(ends)]] = 0
+        loose, radius = balance.any(axis=1)[meeting].nonzero()[0], 2 * radius
+    return meeting, radii

@@ -1,0 +1,105 @@
+"""Boundaries and contours as polylines."""
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from ..arrays import EPSILON, Ints, runs
+from ..errors import PrecisionError
+from ..margins import Margins
+from ..model import Problem
+from ..window import Window
+from .arcs import Arcs
+from .cells import FLOOR, prove, to_frame
+from .junctions import Line, join
+from .marching import march
+from .rivals import keep_winning
+
+# Shares of the tolerance. The rest covers what the estimate of a sag can miss.
+SAG, THINNING = 0.5, 0.3
+EXACT = 1e-9  # how near a vertex is to the true boundary
+PRECISION = 1e-5  # of a cell, for the last Newton step, which leaves about 1e-12 of the square
+
+
+def boundary(problem: Problem, window: Window, tolerance: float) -> list[Line]:
+    """The whole boundary in the window. The tolerance is a distance with the window as the unit square."""
+    lines = trace(window.to_unit(problem), tolerance, EXACT + 4 * window.resolution)
+    placed = [replace(line, points=window.from_unit(line.points)) for line in lines]
+    return [line for line in placed if not line.closed or np.ptp(line.points, axis=0).any()]
+
+
+def contour(problem: Problem, window: Window, tolerance: float, label: int, level: float) -> list[Line]:
+    """Where one class's posterior equals the level, with the higher side on the left.
+
+    That is the boundary between saying yes and no to the class, at these costs.
+    """
+    costs = np.tile([level, 0.0], (len(problem.priors), 1))
+    costs[label] = 0, 1 - level
+    return boundary(replace(problem, costs=costs), window, tolerance)
+
+
+def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
+    """The boundary in the unit square."""
+
+    def parts_to_follow_the_bend(arcs: Arcs) -> Ints:
+        excess = arcs.sag() / (SAG * tolerance)  # sag falls with the square of length
+        return np.where(excess > 1, 1.15 * np.sqrt(excess) + 1, 1).astype(int)
+
+    margins = Margins(problem)
+    arcs = march(margins, prove(margins, tolerance), PRECISION)
+    _require_exact_vertices(arcs, exactness)
+    arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, at_least=2)
+    arcs = keep_winning(arcs)
+    return _thin(join(_stretches(arcs, tolerance), tolerance), tolerance)
+
+
+def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
+    """Refuse a margin so flat that its rounding moves the line. Single flat spots are crossings."""
+    probes = arcs[:: len(arcs) // 8 + 1]
+    _, gx, gy, size = arcs.margins.evaluate(probes.pair, probes.start[:2])
+    if 2 * np.count_nonzero(EPSILON * (size + 1) > exactness * np.hypot(gx, gy)) > len(probes):
+        raise PrecisionError(
+            "The classes differ too little across this window for float64 to place their boundary. "
+            "Widen the window, or move the classes apart."
+        )
+
+
+def _stretches(arcs: Arcs, tolerance: float) -> list[Line]:
+    """Arcs that continue one another, as lines."""
+    if not len(arcs):
+        return []
+    pair, margins = arcs.pair, arcs.margins
+    starts, stops = runs((pair[1:] == pair[:-1]) & (arcs.start[:2, 1:] == arcs.end[:2, :-1]).all(axis=0))
+    points = to_frame(np.insert(arcs.start[:2], stops, arcs.end[:2, stops - 1], axis=1)).T
+    proven = np.logical_or.reduceat(arcs.axis >= 0, starts)
+    lines = [
+        Line(
+            int(margins.first[pair[start]]),
+            int(margins.second[pair[start]]),
+            points[start + i : stop + i + 1],
+        )
+        for i, (start, stop) in enumerate(zip(starts.tolist(), stops.tolist(), strict=True))
+    ]
+    return [line for line, sure in zip(lines, proven, strict=True) if sure or not _is_speck(line, tolerance)]
+
+
+def _is_speck(line: Line, tolerance: float) -> bool:
+    """A region thinner than the smallest cell shows as a row of specks, where nodes happen to fall in it."""
+    if not line.closed or len(line.points) < 4:
+        return False
+    ring = shapely.polygons(line.points)
+    return bool(ring.area < ring.length * FLOOR * tolerance / 2)
+
+
+def _thin(lines: list[Line], tolerance: float) -> list[Line]:
+    """Drop the vertices that are not needed. A line too small for the tolerance still keeps its shape."""
+    if not lines:
+        return []
+    owners = np.arange(len(lines)).repeat([len(line.points) for line in lines])
+    shapes = shapely.linestrings(np.concatenate([line.points for line in lines]), indices=owners)
+    slack = np.minimum(THINNING * tolerance, shapely.length(shapes) / 200)
+    shapes = shapely.simplify(shapes, slack, preserve_topology=False)
+    points = np.split(shapely.get_coordinates(shapes), shapely.get_num_coordinates(shapes).cumsum()[:-1])
+    thinned = [replace(line, points=own) for line, own in zip(lines, points, strict=True)]
+    return [line for line in thinned if not line.closed or len(line.points) > 3]

@@ -1,0 +1,160 @@
+"""Risk in the plane, as integrals along the true boundary.
+
+Seen by a standard normal in polar coordinates, the mass to the left of a closed curve is
+
+    ∮ (1 − exp(−r²/2)) dθ / 2π  =  winding number − ∮ exp(−r²/2) dθ / 2π.
+
+The winding number is whole, so a rare mass is the small integral alone and nothing cancels.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import budget
+from ..arrays import EPSILON, Floats, Ints, Mask
+from ..errors import PrecisionError, TooManyCellsError
+from ..gaussians import Gaussians
+from ..margins import Margins
+from ..model import Problem
+from ..planar.arcs import SHORTEST, Arcs
+from ..planar.cells import Leaves, prove, to_frame
+from ..planar.frame import frame
+from ..planar.marching import march
+from ..planar.rivals import keep_winning
+from ..window import Window
+from .result import Risk, from_masses
+
+USUAL_REACH, RARE_REACH = 8.0, 23.0  # standard deviations: beyond them lie 1e-14 and 1e-115 of the mass
+RARE = 1e-8
+WORST = 1e-6  # an answer less certain than this is refused
+TOLERANCE = 1e-13  # for the proof: only crossings and corners need cells this small
+PRECISION = 1e-11  # the integrand needs tangents, which are only as good as the last Newton step
+ACCURACY = 1e-10  # of an arc's integral, relative to the density along it
+LONGEST = 3.0  # standard deviations: a longer arc could hide a Gaussian between two nodes
+NEAR = 4.0  # nearer than this, dθ is not smooth, and (1 − exp(−r²/2)) dθ is integrated instead
+
+# Two Gauss–Legendre rules on [0, 1]: the finer gives the integral, and their difference its doubt.
+(_X5, _W5), (_X7, _W7) = (np.polynomial.legendre.leggauss(n) for n in (5, 7))
+NODES = (np.concatenate([_X5, _X7]) + 1) / 2
+RULES = np.array([[*0 * _W5, *_W7], [*-_W5, *_W7]]) / 2
+WIDEST_GAP = 0.22  # between two nodes
+UNIT_SQUARE = Window(np.zeros(2), np.ones(2))
+
+
+class _Integrals(NamedTuple):
+    """For each Gaussian and arc, in turns."""
+
+    angle: Floats
+    tail: Floats
+    doubt: Floats
+    tie: Floats
+    nearest: Floats  # the distance to the arc's nearer end
+    good: Mask
+
+
+def planar_risk(problem: Problem) -> Risk:
+    found = _within(problem, USUAL_REACH)
+    if found.error < RARE:
+        found = _within(problem, RARE_REACH)
+    if found.uncertainty > WORST:
+        raise PrecisionError(
+            "The model's scales are too far apart for float64 to give its error. "
+            "Widen its narrowest components, or bring them nearer to the others."
+        )
+    return found
+
+
+def _within(problem: Problem, reach: float) -> Risk:
+    problem = Window.around(problem.gaussians, reach).to_unit(problem)
+    gaussians, margins, decisions = problem.gaussians, Margins(problem), len(problem.priors)
+    leaves = prove(margins, TOLERANCE)
+    arcs = keep_winning(march(margins, leaves, PRECISION))
+
+    edge = frame(problem, UNIT_SQUARE, to_frame(arcs.start[:2]).T, to_frame(arcs.end[:2]).T, _sides(arcs))
+    corners = gaussians.whiten(edge.points)
+    turns = _angle(corners[..., :-1], corners[..., 1:]) @ np.eye(decisions)[edge.decision]
+    tails, nearest = np.zeros_like(turns), np.full(len(gaussians), reach)
+    doubts, ties = _unproven_mass(gaussians, leaves)
+    while len(arcs):
+        if len(arcs) > budget.current().max_cells:
+            raise TooManyCellsError
+        again = []
+        for rows in budget.chunks(len(arcs), len(gaussians) * len(NODES), at_least=16):
+            own = arcs[rows]
+            found = _integrate(gaussians, own, reach)
+            done = found.good.all(axis=0) | (own.axis < 0) | (abs(own.chord).max(axis=0) <= SHORTEST)
+            left, right = np.eye(decisions)[_sides(own).T] * done[:, None]
+            turns += found.angle @ (left - right)
+            tails += found.tail @ (left - right)
+            doubts += found.doubt @ done
+            ties += found.tie @ done
+            nearest = np.minimum(nearest, found.nearest.min(axis=1))
+            again.append(rows.start + (~done).nonzero()[0])
+        arcs = arcs[np.concatenate(again)]
+        arcs, _ = arcs.split(np.full(len(arcs), 3))
+
+    # A mean that sits on a vertex has no whole winding number, but its angles and tails still cancel.
+    winding = np.where(nearest[:, None] > 1e-2, turns.round(), turns)
+    doubts += abs(turns - winding).sum(axis=1) * np.exp(-0.5 * nearest**2) + 1.01 * np.exp(-0.5 * reach**2)
+    return from_masses(problem, winding - tails, doubts, ties)
+
+
+def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float) -> _Integrals:
+    count = len(arcs)
+    arc = np.tile(np.arange(count), len(NODES))
+    points = arcs.at(arc, NODES.repeat(count))
+    shape = (len(gaussians), 2, len(NODES), count)
+    white = gaussians.whiten(points[:2].T).reshape(shape)
+    velocity = (gaussians.whiteners @ arcs[arc].velocity(points[2:])).reshape(shape)
+    squares = np.einsum("gdkn,gdkn->gkn", white, white) + 1e-300
+    length = np.sqrt(np.einsum("gdkn,gdkn->gkn", velocity, velocity).max(axis=1))
+    distance = np.maximum(np.sqrt(squares.min(axis=1)) - WIDEST_GAP / 2 * length, 0)
+    near = distance < NEAR
+
+    turning = (white[:, 0] * velocity[:, 1] - white[:, 1] * velocity[:, 0]) / squares
+    integral, doubt = (RULES @ (turning * (np.exp(-0.5 * squares) - near[:, None]))).swapaxes(0, 1) / (
+        2 * np.pi
+    )
+    start, end = (gaussians.whiten(ends[:2].T) for ends in (arcs.start, arcs.end))
+    angle = _angle(start, end)
+
+    # Moving the arc by one standard deviation would move at most this much mass.
+    exposure = length * np.exp(-0.5 * distance**2) / (2 * np.pi)
+    sharpness = abs(gaussians.whiteners).max(axis=(1, 2))[:, None]
+    thinness = (gaussians.deviations[:, 1:] * gaussians.whiteners[:, 1, 1:]) ** 2  # 1 / (1 − correlation²)
+    rounding = EPSILON * (
+        exposure * (2 * sharpness + 4 * thinness * (distance + 2) ** 2) + 2 * near * abs(angle)
+    )
+    # A margin's rounding moves its boundary by that over its slope. Where mass lies, the logs are modest.
+    slip = 4 * EPSILON * (reach**2 + 30) / (np.hypot(*arcs.start[2:]) + np.hypot(*arcs.end[2:]) + 1e-100)
+    tie = exposure * sharpness * np.minimum(slip, abs(arcs.chord).max(axis=0))
+
+    good = abs(doubt) <= ACCURACY * exposure + rounding + tie + np.exp(-0.5 * reach**2)
+    good &= (length < LONGEST) | (distance > reach)
+    good &= near | (abs(RULES[0] @ turning - 2 * np.pi * angle) < 1)  # the chord passes on the arc's side
+    nearest = np.minimum(np.hypot(start[:, 0], start[:, 1]), np.hypot(end[:, 0], end[:, 1]))
+    return _Integrals(angle, integral + near * angle, abs(doubt) + rounding, tie, nearest, good)
+
+
+def _unproven_mass(gaussians: Gaussians, leaves: Leaves) -> tuple[Floats, Floats]:
+    """Bounds on each Gaussian's mass in the cells left unproven: as too small, and as lost in rounding."""
+    low, high = (corner[:, leaves.axis < 0] for corner in leaves.box())
+    masses, sharpness = np.zeros((len(gaussians), 2)), abs(gaussians.whiteners).sum(axis=(1, 2))[:, None]
+    for rows in budget.chunks(low.shape[1], len(gaussians)):
+        width = (high - low)[:, rows].max(axis=0)
+        distance = np.linalg.norm(gaussians.whiten(low[:, rows].T), axis=1) - sharpness * width
+        mass = width**2 * np.exp(gaussians.log_peaks[:, None] - 0.5 * np.maximum(distance, 0) ** 2)
+        masses += mass @ np.column_stack([width <= TOLERANCE, width > TOLERANCE])
+    return masses[:, 0], masses[:, 1]
+
+
+def _sides(arcs: Arcs) -> Ints:
+    return np.column_stack([arcs.margins.first[arcs.pair], arcs.margins.second[arcs.pair]])
+
+
+def _angle(start: Floats, end: Floats) -> Floats:
+    """The turns that each Gaussian sees between whitened points, (gaussians, 2, n)."""
+    cross = start[:, 0] * end[:, 1] - start[:, 1] * end[:, 0]
+    turns: Floats = np.arctan2(cross, start[:, 0] * end[:, 0] + start[:, 1] * end[:, 1]) / (2 * np.pi)
+    return turns

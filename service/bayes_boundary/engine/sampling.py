@@ -1,0 +1,56 @@
+"""Labelled points drawn from a model."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from .arrays import Floats, Ints
+from .budget import chunks
+from .gaussians import Gaussians
+from .model import Model
+from .streams import Purpose, stream
+
+Stratify: TypeAlias = Literal["class", "component", "none"]
+
+
+@dataclass(frozen=True)
+class Samples:
+    points: Floats  # (n, d)
+    labels: Ints  # (n,)
+    components: Ints  # (n,): the index within the class
+
+
+def sample(model: Model, n: int, seed: int, stratify: Stratify) -> Samples:
+    rng = stream(Purpose.SAMPLES, seed, n)
+    by_class = rng.multinomial if stratify == "none" else apportion
+    by_component = apportion if stratify == "component" else rng.multinomial
+    counts = np.concatenate(
+        [
+            by_component(count, model.weights[model.owners == label])
+            for label, count in enumerate(by_class(n, model.priors))
+        ]
+    )
+    points = rng.standard_normal((n, model.dimension))
+    colour(points, model.components, counts)
+    order = rng.permutation(n)
+    sources = np.arange(len(counts)).repeat(counts)[order]
+    ranks = np.arange(len(counts)) - model.owners.searchsorted(model.owners)
+    return Samples(points.take(order, axis=0), model.owners[sources], ranks[sources])
+
+
+def colour(noise: Floats, gaussians: Gaussians, counts: Ints) -> None:
+    """Turn standard normal rows, in place, into so many draws from each Gaussian in turn."""
+    stops = counts.cumsum()
+    for index in counts.nonzero()[0]:
+        own = noise[stops[index] - counts[index] : stops[index]]
+        for rows in chunks(len(own), gaussians.dimension):
+            own[rows] = (gaussians.roots[index] @ own[rows].T + gaussians.means[index, :, None]).T
+
+
+def apportion(total: int, shares: Floats) -> Ints:
+    """Whole counts that sum to the total, by largest remainder; ties go to the lower index."""
+    quotas = total * shares
+    counts = quotas.astype(int)
+    counts[np.round(counts - quotas, 9).argsort(kind="stable")[: total - counts.sum()]] += 1
+    return counts

@@ -1,0 +1,18 @@
+"""Random streams, keyed so that no two purposes share their noise."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Purpose(IntEnum):
+    """These numbers are part of what a seed means: changing one changes users' data."""
+
+    UNIFORM_PRESET = 1
+    ESL_PRESET = 2
+    SAMPLES = 3
+    RISK = 4
+
+
+def stream(purpose: Purpose, seed: int, *keys: int) -> np.random.Generator:
+    return np.random.Generator(np.random.PCG64(np.random.SeedSequence(seed, spawn_key=(purpose, *keys))))

@@ -1,0 +1,51 @@
+"""The rectangle that a planar answer covers, and its map to the unit square."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from .arrays import Floats
+from .errors import PrecisionError
+from .gaussians import Gaussians
+from .model import Problem
+
+DEFAULT_REACH = 3.25  # standard deviations
+
+
+@dataclass(frozen=True)
+class Window:
+    low: Floats  # (d,)
+    high: Floats  # (d,)
+
+    @classmethod
+    def around(cls, gaussians: Gaussians, reach: float) -> Self:
+        """Holds every mean ± `reach` standard deviations."""
+        spans = reach * gaussians.deviations
+        window = cls((gaussians.means - spans).min(axis=0), (gaussians.means + spans).max(axis=0))
+        if not window.size.all():
+            raise PrecisionError(
+                "The variances are too small beside the means for float64. Centre the model."
+            )
+        return window
+
+    @classmethod
+    def default(cls, problem: Problem) -> Self:
+        return cls.around(problem.weighted().gaussians, DEFAULT_REACH)
+
+    @property
+    def size(self) -> Floats:
+        return self.high - self.low
+
+    @property
+    def resolution(self) -> float:
+        """The spacing of float64 in the window, as a share of its size."""
+        return float((np.spacing(np.maximum(abs(self.low), abs(self.high))) / self.size).max())
+
+    def to_unit(self, problem: Problem) -> Problem:
+        """The same problem with the window as the unit square."""
+        return replace(problem, gaussians=problem.gaussians.in_units(self.low, self.size))
+
+    def from_unit(self, points: Floats) -> Floats:
+        """Points (n, 2) in the model's coordinates. The square's edges land on the window's, exactly."""
+        return np.where(points < 1, np.minimum(self.low + points * self.size, self.high), self.high)
