@@ -1,0 +1,50 @@
+"""A request's body: from the socket to JSON values, within the limits."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import Any
+
+import jiter
+from starlette.requests import Request
+
+from ..schemas.fields import over_limit
+from ..settings import PREFIX, Limits
+from .problems import RefusalError
+
+
+async def receive(request: Request, limits: Limits, on_size: Callable[[int], None]) -> bytes:
+    """The whole body. `on_size` hears its declared size and its size so far, and may refuse either."""
+
+    def admit(size: int) -> None:
+        if size > limits.max_body_bytes:
+            raise RefusalError(413, over_limit(limits, "max_body_bytes", f"This takes {size:,} or more"))
+        on_size(size)
+
+    admit(int(request.headers.get("content-length", 0)))
+    pieces, size = [], 0
+    try:
+        async with asyncio.timeout(limits.transfer_seconds):
+            async for piece in request.stream():
+                admit(size := size + len(piece))
+                pieces.append(piece)
+    except TimeoutError:
+        detail = f"The body took over {limits.transfer_seconds:g} s to arrive ({PREFIX}TRANSFER_SECONDS)."
+        raise RefusalError(408, detail, headers={"Connection": "close"}) from None
+    return b"".join(pieces)
+
+
+def parse(body: bytes, limits: Limits) -> Any:
+    """JSON in any of its encodings. NaN and Infinity pass, so that validation can point at them."""
+    # A value takes far more memory as an object than as text, so they are counted first.
+    if (
+        len(body) > limits.max_body_values
+        and (values := sum(map(body.count, b",[{"))) > limits.max_body_values
+    ):
+        raise RefusalError(413, over_limit(limits, "max_body_values", f"This takes {values:,}"))
+    try:
+        return jiter.from_json(body.decode(json.detect_encoding(body)).encode(), catch_duplicate_keys=True)
+    except UnicodeError as error:
+        raise RefusalError(400, f"The body is not Unicode text ({error}). Save it as UTF-8.") from None
+    except ValueError as error:
+        raise RefusalError(400, f"The body is not valid JSON: {str(error)[-300:]}.") from None

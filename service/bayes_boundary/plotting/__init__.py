@@ -1,0 +1,1 @@
+"""Pictures of a model. Only `scene` may be imported at start-up: the rest loads matplotlib."""

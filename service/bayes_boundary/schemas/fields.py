@@ -1,0 +1,102 @@
+"""The building blocks of requests: strict objects, numbers, text, and the error that they raise."""
+
+import difflib
+import unicodedata
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+
+from ..settings import PREFIX, Limits
+
+MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps
+
+
+class InvalidError(ValueError):
+    """A fault in a request. Its path leads on from the value that was being read."""
+
+    def __init__(self, detail: str, *path: str | int) -> None:
+        super().__init__(detail)
+        self.path = path
+
+
+def over_limit(limits: Limits, name: str, amount: str) -> str:
+    what, most = Limits.model_fields[name].description, getattr(limits, name)
+    return (
+        f"{amount} {what}, and the limit is {most:,} ({name}). Ask for less, or raise {PREFIX}{name.upper()}."
+    )
+
+
+def require_within(info: ValidationInfo, name: str, amount: float, *path: str | int) -> None:
+    """Refuse an amount over the named limit. The limits in force are the validation's context."""
+    limits = info.context or Limits()
+    if amount > getattr(limits, name):
+        shown = f"{int(amount):,}" if amount < 1e18 else "over 10^18"
+        raise InvalidError(over_limit(limits, name, f"This takes {shown}"), *path)
+
+
+def describe(value: object) -> str:
+    """A JSON value in a few words, for an error message."""
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return str(value).lower()
+        case str():
+            return f"the text {value[:40]!r}"
+        case list():
+            return f"a list of {len(value)}"
+        case dict():
+            return "an object"
+    return "a number"
+
+
+class Strict(BaseModel):
+    """An object that takes no unknown key, and no string or boolean for a number."""
+
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, arbitrary_types_allowed=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, data: Any) -> Any:
+        known = cls.__pydantic_fields__
+        for key in data if isinstance(data, dict) else ():
+            if key not in known:
+                nearest = difflib.get_close_matches(key[:40].strip().lower(), known, n=1, cutoff=0.5)
+                hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+                raise InvalidError(
+                    f"Unknown key {key[:40]!r}.{hint} The keys here are: {', '.join(known)}.", key[:200]
+                )
+        return data
+
+
+def _whole(value: Any) -> Any:
+    """MATLAB writes a million as 1.0E+6."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def listed(value: Any) -> Any:
+    """R and MATLAB send a list of one as a lone value."""
+    return [value] if isinstance(value, int | float | str) else value
+
+
+def _printable(text: str, info: ValidationInfo) -> str:
+    require_within(info, "max_text_length", len(text))
+    for character in text:
+        if unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") or character in "\ufffe\uffff":
+            raise InvalidError(f"The character U+{ord(character):04X} is not printable. Remove it.")
+    return text
+
+
+WHOLE = BeforeValidator(_whole)
+Index = Annotated[int, Field(ge=0), WHOLE]
+Count = Annotated[int, Field(ge=1), WHOLE]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED), WHOLE]
+Text = Annotated[str, AfterValidator(_printable)]
