@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import os
+import signal
 import socket
 import sys
+from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -25,22 +27,49 @@ LOGGING: dict[str, Any] = {
 
 
 class Connection(HttpToolsProtocol):
-    """uvicorn waits for a request's headers for ever. This closes a connection that stalls before them."""
+    """Closes a connection where uvicorn would wait for ever: before its headers, or in a refused body."""
 
-    _patience: asyncio.TimerHandle
+    def __init__(self, patience: float, **options: Any) -> None:
+        super().__init__(**options)
+        self._patience = patience
+        self._timer: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._patience = self.loop.call_later(HEADER_SECONDS, transport.close)
+        self._start_waiting()
 
     def on_message_begin(self) -> None:
         super().on_message_begin()
-        self._patience.cancel()
-        self._patience = self.loop.call_later(HEADER_SECONDS, self.transport.close)
+        self._start_waiting()
 
     def on_headers_complete(self) -> None:
-        self._patience.cancel()
+        self._stop_waiting()
         super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        super().on_body(body)
+        if self.cycle.response_complete:
+            self._start_waiting()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
+        super().connection_lost(exc)
+
+    def _start_waiting(self) -> None:
+        self._stop_waiting()
+        self._timer = self.loop.call_later(self._patience, self.transport.close)
+
+    def _stop_waiting(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+
+class Supervisor(Multiprocess):
+    def terminate_all(self) -> None:
+        """Left open, the port would queue new callers that no worker is going to answer."""
+        for listener in self.sockets:
+            listener.close()
+        super().terminate_all()
 
 
 def serve(settings: Settings) -> None:
@@ -48,7 +77,7 @@ def serve(settings: Settings) -> None:
         f"{__name__}:worker_app",
         factory=True,
         workers=settings.workers,
-        http=Connection,
+        http=partial(Connection, min(HEADER_SECONDS, settings.transfer_seconds)),  # type: ignore[arg-type]
         ws="none",
         log_config=LOGGING | {"loggers": {"bayes_boundary": {"level": settings.log_level.upper()}}},
         log_level="warning",
@@ -58,13 +87,20 @@ def serve(settings: Settings) -> None:
         timeout_graceful_shutdown=int(settings.deadline_seconds + 2 * settings.transfer_seconds) + 1,
         timeout_worker_healthcheck=30,
     )
+    # uvicorn takes these signals over, and raises them again once it has drained.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit())
     listener = _listen(settings.host, settings.port)
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # or closing waits for ever on a caller that has stopped reading
+        listener.setsockopt(
+            socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, int(1000 * settings.transfer_seconds)
+        )
     if settings.workers == 1:
         uvicorn.Server(config).run([listener])
         return
     with TemporaryDirectory(prefix="bayes-boundary-") as shared_metrics:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_metrics
-        Multiprocess(config, [listener]).run()
+        Supervisor(config, [listener]).run()
 
 
 def worker_app() -> ASGIApp:
