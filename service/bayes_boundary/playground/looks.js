@@ -1,0 +1,32 @@
+// Each class's colour and marker. The palette is Okabe and Ito's, which colour-blind readers can tell apart.
+
+import { svg } from "./dom.js";
+
+const NAMED = new Map([["blue", "#0072B2"], ["orange", "#E69F00"], ["red", "#D55E00"]]);
+const PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#555555"];
+const GOLDEN_DEGREES = 137.5;
+
+// Paths of about unit radius. Their count is prime to the palette's, so pairs are slow to repeat.
+const MARKERS = [
+  "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0", // circle
+  "M0-1.3L1.2 .85H-1.2z", // triangle
+  "M-.9-.9H.9V.9H-.9z", // square
+  "M0-1.25L1.25 0L0 1.25L-1.25 0z", // diamond
+  "M0 1.3L1.2-.85H-1.2z", // triangle, down
+  "M-.4-1.2H.4V-.4H1.2V.4H.4V1.2H-.4V.4H-1.2V-.4H-.4z", // plus
+  "M0-.55L.6-1.15L1.15-.6L.55 0L1.15 .6L.6 1.15L0 .55L-.6 1.15L-1.15 .6L-.55 0L-1.15-.6L-.6-1.15z", // cross
+  "M-1.3 0L.85-1.2V1.2z", // triangle, left
+  "M1.3 0L-.85-1.2V1.2z", // triangle, right
+];
+
+export function looksOf(names) {
+  const taken = names.map((name) => NAMED.get(name));
+  const free = PALETTE.filter((colour) => !taken.includes(colour));
+  return names.map((_, index) => ({
+    colour: taken[index] ?? free.shift() ?? `hsl(${(index * GOLDEN_DEGREES) % 360} 55% 45%)`,
+    marker: MARKERS[index % MARKERS.length],
+  }));
+}
+
+export const swatch = ({ colour, marker }) =>
+  svg("svg", { class: "swatch", viewBox: "-1.5 -1.5 3 3", "aria-hidden": true }, svg("path", { d: marker, fill: colour }));

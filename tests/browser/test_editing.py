@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.playground import TWO_BLOBS, TWO_BLOBS_ERROR, centre, named
+
+BLUE = "Mean 0 of blue"
+
+
+def test_the_page_opens_on_the_books_figure(blank):
+    app = blank.open()
+    expect(app.error).to_have_text("0.2076")
+    expect(app.means).to_have_count(20)
+    expect(app.page.locator("#regions path")).to_have_count(2)
+    expect(app.page.locator("#samples path")).to_have_count(200)
+    expect(app.button("esl-book")).to_have_attribute("aria-pressed", "true")
+
+
+def test_a_preset_replaces_the_model(app, server):
+    app.button("uniform").click()
+    expect(app.means).to_have_count(10)
+    assert app.model() == server.post("model", model={"preset": "uniform"}).json()
+    app.expect_error_of_model(server)
+
+
+def test_the_picture_follows_a_drag_while_the_window_holds_still(app, server):
+    samples = app.page.locator("#samples")
+    boundary, axes, points, start = app.boundary(), app.axes(), samples.inner_html(), centre(app.button(BLUE))
+    app.hold(BLUE, by=(-90, -60))
+    expect(app.error).not_to_have_text(TWO_BLOBS_ERROR)
+    app.settle().expect_error_of_model(server)
+    assert app.boundary() not in (boundary, "")
+    assert samples.inner_html() != points
+    assert app.axes() == axes
+    assert centre(app.button(BLUE)) - start == pytest.approx([-90, -60], abs=1)
+
+
+def test_a_mean_stays_in_the_window_until_that_is_refitted(app):
+    edge = app.page.locator("#plot").bounding_box()["x"]
+    app.drag(BLUE, by=(-380, 0))
+    assert centre(app.button(BLUE))[0] == pytest.approx(edge, abs=1)
+    with app.page.expect_response("**/v1/boundary"):
+        app.button("Refit window").click()
+    assert centre(app.button(BLUE))[0] > edge + 100
+
+
+def test_a_grip_turns_and_stretches_one_axis(app):
+    mean, grip = centre(app.button(BLUE)), "Reshape along the first axis"
+    app.button(BLUE).click()
+    app.drag(grip, by=mean + np.array([150, -150]) - centre(app.button(grip)))
+    variances, directions = np.linalg.eigh(app.model()["classes"][0]["covariances"][0])
+    assert variances[0] == pytest.approx(1)
+    assert variances[1] > 2
+    assert directions[0, 1] == pytest.approx(directions[1, 1], abs=0.01)
+
+
+def test_a_grip_follows_the_pointer_when_its_axis_becomes_the_shorter(app):
+    app.button(BLUE).click()
+    grip = app.button("Reshape along the first axis")
+    start = centre(grip)
+    app.drag("Reshape along the first axis", by=(-50, 20))
+    assert centre(grip) - start == pytest.approx([-50, 20], abs=1)
+
+
+def test_components_come_and_go(app, server):
+    app.button("Add a component to orange").click()
+    expect(app.button("Mean 1 of orange")).to_be_focused()
+    app.expect_error_of_model(server)
+    app.button("Remove component").click()
+    expect(app.error).to_have_text(TWO_BLOBS_ERROR)
+    expect(app.button("Remove component")).to_be_disabled()
+
+
+def test_pasted_costs_are_kept_as_classes_come_and_go(app):
+    app.paste({"model": TWO_BLOBS | {"costs": [[0, 2], [5, -1]]}, "tolerance": 0.01})
+    expect(app.page.get_by_text("Expected cost")).to_be_visible()
+    expect(app.page.get_by_text("Bayes error")).to_have_count(0)
+    app.button("Add class").click()
+    assert app.model()["costs"] == [[0, 2, 1], [5, -1, 1], [1, 1, 0]]
+    expect(app.page.locator("#regions path")).to_have_count(3)
+    app.button("Remove class blue").click()
+    assert app.model()["costs"] == [[-1, 1], [1, 0]]
+    expect(app.button("Remove class orange")).to_be_disabled()
+
+
+def test_the_other_priors_share_what_is_left(blank, server):
+    app = blank.open(named("a", "b", "c"))
+    app.page.get_by_label("Prior of a").fill("1")
+    expect(app.error).to_have_text("0.000")
+    app.page.get_by_label("Prior of a").fill("0.7")
+    assert [one["prior"] for one in app.model()["classes"]] == [0.7, 0.15, 0.15]
+    app.expect_error_of_model(server)
+
+
+def test_keys_move_reshape_and_remove(app, server):
+    keys = app.page.keyboard
+    app.button("Refit window").focus()
+    for key in ["Tab", "Tab", "Shift+ArrowLeft", "ArrowUp", "Tab", "Shift+ArrowRight"]:
+        keys.press(key)
+    blue = app.model()["classes"][0]
+    assert np.sign(np.subtract(blue["means"][0], [-1, 0])).tolist() == [-1, 1]
+    assert blue["covariances"][0][0][0] > 1
+    app.expect_error_of_model(server)
+    app.button("Add a component to blue").press("Enter")
+    expect(app.means).to_have_count(3)
+    keys.press("Delete")
+    keys.press("Delete")  # a class keeps its last component
+    assert app.model()["classes"][0] == blue
+    expect(app.button(BLUE)).to_be_focused()
+
+
+def test_the_keyboard_can_skip_the_handles(app):
+    app.button("Skip the handles").press("Enter")
+    app.page.keyboard.press("Tab")
+    expect(app.button("Add class")).to_be_focused()
+
+
+def test_a_finger_drags_the_nearest_mean_without_scrolling(phone):
+    app = phone.open(named("blue", "orange"))
+    start, other = centre(app.button(BLUE)), centre(app.button("Mean 0 of orange"))
+    x, y = start + 0.45 * (other - start)  # where the two targets overlap
+    touch = app.page.context.new_cdp_session(app.page)
+    for kind, rise in [("touchStart", 0), ("touchMove", 30), ("touchMove", 60)]:
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y - rise}]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect(app.error).not_to_have_text("0.3085")
+    app.settle()
+    assert centre(app.button(BLUE)) - start == pytest.approx([0, -60], abs=2)
+    assert app.page.evaluate("scrollY") == 0
