@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from .. import budget
-from ..arrays import Floats, Ints, Mask, ragged
+from ..arrays import Floats, Ints, Mask, ragged, runs
 from ..errors import TooManyCellsError
 from ..margins import Margins
 from ..roots import solve
@@ -42,8 +42,27 @@ class Arcs:
         return self.leaves.axis[self.leaf]
 
     @property
+    def sides(self) -> Ints:
+        """The decisions on the left and on the right, (n, 2)."""
+        return np.column_stack([self.margins.first, self.margins.second])[self.pair]
+
+    @property
     def chord(self) -> Floats:
         return self.end[:2] - self.start[:2]
+
+    def stretches(self) -> tuple[Ints, Ints]:
+        """The starts and stops of the runs of arcs that continue one another."""
+        pair = self.pair
+        return runs((pair[1:] == pair[:-1]) & (self.start[:2, 1:] == self.end[:2, :-1]).all(axis=0))
+
+    def divisible(self) -> Mask:
+        long: Mask = abs(self.chord).max(axis=0) > SHORTEST
+        return long & (self.axis >= 0)
+
+    def contested(self) -> Mask:
+        """Whether a third decision may win in each arc's cell."""
+        contested: Mask = self.leaves.contenders.sum(axis=1)[self.leaf] > 2
+        return contested
 
     def sag(self) -> Floats:
         """How far each strays from its chord: the most that a cubic with the same end tangents can."""
@@ -91,19 +110,23 @@ class Arcs:
         start[:, inner] = end[:, inner - 1] = self.at(parent[inner], rank[inner] / counts[parent[inner]])
         return replace(self, leaf=self.leaf[parent], start=start, end=end), parent
 
-    def refine(self, parts_needed: Callable[[Self], Ints], pending: Mask, at_least: int = 1) -> Self:
-        """Split the pending arcs, and then their parts, until each needs only one part."""
-        arcs, rows = self, (pending & (self.axis >= 0)).nonzero()[0]
+    def refine(self, parts_needed: Callable[[Self], Ints], pending: Mask, halve: Mask) -> Self:
+        """Split the pending arcs, and then their parts, until each needs one part. Those that need none go.
+
+        An arc's ends can miss a bend in its middle, so those marked `halve` are split at least once.
+        """
+        arcs, rows, fewest = self, pending.nonzero()[0], 1 + halve[pending]
         while len(rows):
             own, counts = arcs[rows], np.ones(len(arcs), int)
-            long = abs(own.chord).max(axis=0) > SHORTEST
-            counts[rows] = np.where(long, np.maximum(parts_needed(own), at_least), 1)
-            if (total := counts.sum()) == len(arcs):
+            needed, divisible = parts_needed(own), own.divisible()
+            counts[rows] = np.where(divisible & (needed > 0), np.maximum(needed, fewest), needed > 0)
+            if (counts == 1).all():
                 break
-            if total > budget.current().max_cells:
+            if counts.sum() > budget.current().max_cells:
                 raise TooManyCellsError
             arcs, parent = arcs.split(counts)
-            rows, at_least = (counts[parent] > 1).nonzero()[0], 1
+            rows = (counts[parent] > 1).nonzero()[0]
+            fewest = np.ones_like(rows)
         return arcs
 
 

@@ -15,8 +15,7 @@ from ..posterior import classify
 
 ROOTS = 16  # cells along each side at the start
 FLOOR = 0.45  # cells of this many tolerances are not split, as any chord in them is close enough
-JUNCTION_FLOOR = 1e-11  # except where a junction may hide, so long as such cells are few
-FEW = 2000
+JUNCTION_FLOOR = 1e-11  # except where a junction may hide, which must be exact
 CROWD = 8  # a coarse cell with more contenders is split without trying all their pairs
 
 # The grid is a little uneven and stops a hair short of the square's edges, so that the
@@ -70,7 +69,7 @@ def prove(margins: Margins, tolerance: float) -> Leaves:
             raise TooManyCellsError
         undecided = []
         for rows in budget.chunks(count, parts * parts * len(margins.contenders) // 2):
-            leaves, rest = _examine(margins, pending.split(rows, parts, size), size, tolerance, count <= FEW)
+            leaves, rest = _examine(margins, pending.split(rows, parts, size), size, tolerance)
             found.append(leaves)
             undecided.append(rest)
         pending = _Cells(
@@ -85,7 +84,7 @@ def prove(margins: Margins, tolerance: float) -> Leaves:
 
 
 def _examine(
-    margins: Margins, cells: _Cells, size: float, tolerance: float, few: bool
+    margins: Margins, cells: _Cells, size: float, tolerance: float
 ) -> tuple[tuple[Floats | Ints | Mask, ...], _Cells]:
     """The columns of `Leaves` for the cells that are settled, and the cells that must be split."""
     low, high = position(cells.corner), position(cells.corner + size)
@@ -110,7 +109,7 @@ def _examine(
     unsure = cell[(axis < 0) & ~blurred]
     if width > FLOOR * tolerance:
         split[unsure] = True
-    elif few and width > JUNCTION_FLOOR:
+    elif width > JUNCTION_FLOOR:
         split[unsure] = contenders[unsure].sum(axis=1) > 2
 
     keep = (~split[cell]).nonzero()[0]

@@ -11,7 +11,7 @@ from ..errors import PrecisionError
 from .marching import chains
 
 SAME_POINT = 1e-10
-WIDEST = 1e-4  # lines that meet at a tangent lose each other in rounding for up to this far
+WIDEST = 1e-3  # lines that meet at a tangent lose each other in rounding for up to this far
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,7 @@ class Line:
 
 
 def on_frame(points: Floats) -> Mask:
-    touching: Mask = ((points == 0) | (points == 1)).any(axis=-1)
-    return touching
+    return np.asarray(((points == 0) | (points == 1)).any(axis=-1))
 
 
 def join(lines: list[Line], tolerance: float) -> list[Line]:
@@ -36,11 +35,8 @@ def join(lines: list[Line], tolerance: float) -> list[Line]:
     ends = np.array([line.points[[0, -1]] for line in lines]).reshape(-1, 2)
     if on_frame(ends).all():
         return lines + closed
-    meeting, radius = _meetings(lines, ends, max(WIDEST, 4 * tolerance))
-    # An end on the frame stands for its meeting, so that it stays there.
-    order = on_frame(ends).argsort(kind="stable")
-    places = np.empty_like(ends)
-    places[meeting[order]] = ends[order]
+    sides = np.array([(line.left, line.right, line.right, line.left) for line in lines]).reshape(-1, 2)
+    meeting, radius = meetings(ends, sides, SAME_POINT, max(WIDEST, 4 * tolerance))
 
     # A stretch that never leaves its meeting is rounding, such as a diagonal pair where four classes meet.
     kept = [
@@ -50,7 +46,7 @@ def join(lines: list[Line], tolerance: float) -> list[Line]:
     ]
     leaving = defaultdict(list)
     for index, (line, start, _) in enumerate(kept):
-        if not on_frame(places[start]):
+        if not on_frame(ends[start]):
             leaving[start, line.left, line.right].append(index)
     following = [(leaving[end, line.left, line.right] or [-1]).pop() for line, _, end in kept]
 
@@ -61,19 +57,22 @@ def join(lines: list[Line], tolerance: float) -> list[Line]:
         if following[chain[-1]] >= 0:
             points = np.concatenate([points, points[:1]])
         else:
-            points[[0, -1]] = places[[start, end]]
+            points[[0, -1]] = ends[[start, end]]
         joined.append(replace(line, points=points))
     return joined + closed
 
 
-def _meetings(lines: list[Line], ends: Floats, widest: float) -> tuple[Ints, Floats]:
+def meetings(ends: Floats, sides: Ints, radius: float, widest: float = WIDEST) -> tuple[Ints, Floats]:
     """Group the ends so that, off the frame, each region's border leaves a group as often as it arrives.
 
-    Gives each end's group, and the radius at which each group closed.
+    `sides` has the decisions on the left and right, looking along the line from each end. Gives for
+    each end the one that stands for its group, and the radius at which the group closed.
     """
-    sides = np.array([(line.left, line.right, line.right, line.left) for line in lines]).reshape(-1, 2)
+    # The lowest rank stands for a group, and an end on the frame must stay there.
+    order = (~on_frame(ends)).argsort(kind="stable")
+    ends, sides = ends[order], sides[order]
     meeting, radii, points = np.arange(len(ends)), np.zeros(len(ends)), shapely.points(ends)
-    loose, radius = np.arange(len(ends)), SAME_POINT
+    loose = np.arange(len(ends))
     while len(loose):
         if radius > 2 * widest:
             raise PrecisionError(
@@ -83,9 +82,10 @@ def _meetings(lines: list[Line], ends: Floats, widest: float) -> tuple[Ints, Flo
         one, other = loose[near]
         while (meeting[one] != meeting[other]).any():
             np.minimum.at(meeting, one, meeting[other])
-        radii[meeting[loose]] = radius
+        radii[loose] = radius
         balance = np.zeros((len(ends), sides.max() + 1), int)
         np.add.at(balance, (meeting[:, None], sides), [1, -1])
         balance[meeting[on_frame(ends)]] = 0
         loose, radius = balance.any(axis=1)[meeting].nonzero()[0], 2 * radius
-    return meeting, radii
+    rank = order.argsort()
+    return order[meeting[rank]], radii[rank]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from ..arrays import EPSILON, Ints, runs
+from ..arrays import EPSILON, Ints
 from ..errors import PrecisionError
 from ..margins import Margins
 from ..model import Problem
@@ -49,8 +49,8 @@ def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
     margins = Margins(problem)
     arcs = march(margins, prove(margins, tolerance), PRECISION)
     _require_exact_vertices(arcs, exactness)
-    arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, at_least=2)
     arcs = keep_winning(arcs)
+    arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, halve=~arcs.contested())
     return _thin(join(_stretches(arcs, tolerance), tolerance), tolerance)
 
 
@@ -69,18 +69,11 @@ def _stretches(arcs: Arcs, tolerance: float) -> list[Line]:
     """Arcs that continue one another, as lines."""
     if not len(arcs):
         return []
-    pair, margins = arcs.pair, arcs.margins
-    starts, stops = runs((pair[1:] == pair[:-1]) & (arcs.start[:2, 1:] == arcs.end[:2, :-1]).all(axis=0))
+    starts, stops = arcs.stretches()
     points = to_frame(np.insert(arcs.start[:2], stops, arcs.end[:2, stops - 1], axis=1)).T
     proven = np.logical_or.reduceat(arcs.axis >= 0, starts)
-    lines = [
-        Line(
-            int(margins.first[pair[start]]),
-            int(margins.second[pair[start]]),
-            points[start + i : stop + i + 1],
-        )
-        for i, (start, stop) in enumerate(zip(starts.tolist(), stops.tolist(), strict=True))
-    ]
+    paths = np.split(points, (stops + np.arange(len(stops)) + 1)[:-1])
+    lines = [Line(left, right, path) for (left, right), path in zip(arcs.sides[starts].tolist(), paths, strict=True)]
     return [line for line, sure in zip(lines, proven, strict=True) if sure or not _is_speck(line, tolerance)]
 
 

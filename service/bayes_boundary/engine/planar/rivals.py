@@ -1,6 +1,7 @@
-"""Step 4: keep only the stretches of each pair's boundary where no third decision is better."""
+"""Step 3: keep only the stretches of each pair's boundary where no third decision is better."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,15 +12,24 @@ from ..roots import solve
 from .arcs import Arcs
 
 JUNCTION_PRECISION = 1e-8
+NARROWEST_STRIP = 1e-10  # at the most; usually about 1e-12
+
+
+class _Lead(NamedTuple):
+    """How far an arc's pair is ahead of a rival, at a point on the arc."""
+
+    raw: Floats
+    value: Floats  # with ties broken: positive if and only if the pair wins
+    rate: Floats  # d(raw)/dt
+    rounding: Floats
 
 
 def keep_winning(arcs: Arcs) -> Arcs:
-    contested = arcs.leaves.contenders.sum(axis=1) > 2
-    if not contested.any():
+    if not (contested := arcs.contested()).any():
         return arcs
-    arcs = arcs.refine(_parts_to_show_every_junction, contested[arcs.leaf], at_least=2)
+    arcs = arcs.refine(_parts_to_show_every_junction, contested, halve=contested)
     enter, leave = np.zeros(len(arcs)), np.ones(len(arcs))
-    rows = contested[arcs.leaf].nonzero()[0]
+    rows = arcs.contested().nonzero()[0]
     for part in chunks(len(rows), len(arcs.margins.contenders)):
         enter[rows[part]], leave[rows[part]] = _winning_spans(arcs[rows[part]])
     kept = (enter < leave).nonzero()[0]
@@ -32,15 +42,15 @@ def keep_winning(arcs: Arcs) -> Arcs:
 
 def _winning_spans(arcs: Arcs) -> tuple[Floats, Floats]:
     """The range of t over which each arc's pair wins, given that each lead changes sign at most once."""
-    arc, rival, (before, _, _), (after, _, _) = _leads_at_ends(arcs)
+    arc, rival, (_, before, _, _), (_, after, _, _) = _leads_at_ends(arcs)
     enter, leave = np.zeros(len(arcs)), np.ones(len(arcs))
     leave[arc[(before <= 0) & (after <= 0)]] = 0
     changes = (((before > 0) != (after > 0)) & (leave[arc] > 0)).nonzero()[0]
     arc, rival, before, after = arc[changes], rival[changes], before[changes], after[changes]
 
     def lead(rows: Ints, t: Floats) -> tuple[Floats, Floats]:
-        value, rate, _ = _lead(arcs[arc[rows]], rival[rows], arcs.at(arc[rows], t))
-        return value, rate
+        found = _lead(arcs[arc[rows]], rival[rows], arcs.at(arc[rows], t))
+        return found.value, found.rate
 
     rises = after > 0
     t = solve(lead, 1.0 - rises, 1.0 * rises, before / (before - after), JUNCTION_PRECISION)
@@ -53,45 +63,60 @@ def _parts_to_show_every_junction(arcs: Arcs) -> Ints:
     """Split where, going by its values and rates at the ends, a lead could change sign unseen."""
     parts = np.ones(len(arcs), int)
     for rows in chunks(len(arcs), len(arcs.margins.contenders)):
-        arc, _, (before, first_rate, rounding), (after, last_rate, _) = _leads_at_ends(arcs[rows])
-        change = after - before
-        bend = np.maximum(abs(first_rate - change), abs(last_rate - change))
-        ahead, behind = np.minimum(before, after) > bend / 2, np.maximum(before, after) < -bend / 2
-        plain = ahead | (bend < 0.7 * abs(change)) | (bend < 8 * rounding)
+        arc, _, start, end = _leads_at_ends(arcs[rows])
+        change = end.raw - start.raw
+        bend = np.maximum(abs(start.rate - change), abs(end.rate - change))  # 4 times what a cubic strays
+        clear = np.maximum(np.minimum(start.value, end.value), -np.maximum(start.value, end.value))
+        plain = (clear > bend / 2) | (bend < 0.7 * abs(change)) | (bend < 8 * start.rounding)
         parts[rows][arc[~plain]] = 4
-        parts[rows][arc[behind]] = 1
+        parts[rows][arc[(start.value < 0) & (clear > 2 * bend)]] = 0
     return parts
 
 
-def _leads_at_ends(arcs: Arcs) -> tuple[Ints, Ints, Floats, Floats]:
+def _leads_at_ends(arcs: Arcs) -> tuple[Ints, Ints, _Lead, _Lead]:
     rivals, rows = arcs.leaves.contenders[arcs.leaf], np.arange(len(arcs))
-    rivals[rows, arcs.margins.first[arcs.pair]] = rivals[rows, arcs.margins.second[arcs.pair]] = False
+    rivals[rows, arcs.sides.T] = False
     rival, arc = rivals.T.nonzero()
     own = arcs[np.tile(arc, 2)]
     ends = np.hstack([arcs.start[:, arc], arcs.end[:, arc]])
-    before, after = np.hsplit(_lead(own, np.tile(rival, 2), ends), 2)
-    return arc, rival, before, after
+    start, end = np.hsplit(np.array(_lead(own, np.tile(rival, 2), ends)), 2)
+    return arc, rival, _Lead(*start), _Lead(*end)
 
 
-def _lead(arcs: Arcs, rival: Ints, points: Floats) -> Floats:
-    """How far each arc's pair is ahead of a rival at a point on it: rows of lead, d(lead)/dt, rounding.
+def _lead(arcs: Arcs, rival: Ints, points: Floats) -> _Lead:
+    """The sum of the margins of the pair's two decisions against the rival.
 
-    On the arc both of the pair have the same sign against the rival. Their margins are added because
-    one of them can be lost in rounding, when the rival shares most of its terms with the other.
+    On the arc the two have one sign. Either can be lost in rounding, if the rival shares most of its
+    terms with the other decision.
     """
-    margins, pair = arcs.margins, arcs.pair
-    sides = np.array([margins.first[pair], margins.second[pair]])
-    pairs = np.concatenate([pair, margins.pair_of[sides, rival].ravel()])
+    margins, sides = arcs.margins, arcs.sides.T
+    pairs = np.concatenate([arcs.pair, margins.pair_of[sides, rival].ravel()])
     found = margins.evaluate(pairs, np.tile(points[:2], 3)).reshape(4, 3, -1)
     found[:3, 1:] *= np.where(sides < rival, 1, -1)
     value, gradient, size = found[0], found[1:3], found[3]
     normal = gradient[:, 0]
-    # Each margin's slope across the arc, in units of the pair's own.
-    across = (gradient[:, 1:] * normal[:, None]).sum(axis=0) / ((normal * normal).sum(axis=0) + 1e-300)
-    rounding = noise(size, gradient)
-    rounding = 4 * (rounding[1] + rounding[2])
-    lead = value[1] + value[2] - np.where(arcs.axis >= 0, (across[0] + across[1]) * value[0], 0)
+    steepness = np.hypot(*gradient) + 1e-100
+    cosine = (gradient[:, 1:] * normal[:, None]).sum(axis=0) / steepness[0] / steepness[1:]
+    # The point is a little off the arc, and a steep margin would show it.
+    leads = value[1:] - (arcs.axis >= 0) * value[0] / steepness[0] * cosine * steepness[1:]
+    raw, noises = leads[0] + leads[1], noise(size, gradient)
+    rounding = 4 * (noises[1] + noises[2] + noises[0] * (steepness[1] + steepness[2]) / steepness[0])
+    bias = rounding + _strip_bias(leads, cosine, steepness, noises)
     # Three decisions can tie along a whole line. The pair that wins on its two sides then owns it.
-    lead += np.where((across[0] > 0) & (across[1] < 0), rounding, -rounding)
+    value = raw + np.where((cosine[0] > 0) & (cosine[1] < 0), bias, -bias)
     rate = ((gradient[:, 1] + gradient[:, 2]) * arcs.velocity(normal)).sum(axis=0)
-    return np.array([lead, rate, rounding])
+    return _Lead(raw, value, rate, rounding)
+
+
+def _strip_bias(leads: Floats, cosine: Floats, steepness: Floats, rounding: Floats) -> Floats:
+    """Enough to outweigh the leads where three parallel boundaries lie within the narrowest strip.
+
+    A strip can taper for ever. All three pairs measure the same width, far above its rounding, and
+    so agree on where it ends.
+    """
+    parallel = (abs(cosine) > 1 - 1e-6).all(axis=0)
+    offsets = np.sign(cosine) * leads / steepness[1:]
+    width = offsets.max(axis=0, initial=0) - offsets.min(axis=0, initial=0)
+    narrowest = np.minimum(2000 * (rounding / steepness).max(axis=0), NARROWEST_STRIP)
+    bias: Floats = parallel * abs(leads).sum(axis=0) * (narrowest / (width + 1e-100))
+    return bias

@@ -7,19 +7,21 @@ Seen by a standard normal in polar coordinates, the mass to the left of a closed
 The winding number is whole, so a rare mass is the small integral alone and nothing cancels.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from .. import budget
-from ..arrays import EPSILON, Floats, Ints, Mask
+from ..arrays import EPSILON, Floats, Mask
 from ..errors import PrecisionError, TooManyCellsError
 from ..gaussians import Gaussians
-from ..margins import Margins
+from ..margins import Margins, noise
 from ..model import Problem
-from ..planar.arcs import SHORTEST, Arcs
+from ..planar.arcs import Arcs
 from ..planar.cells import Leaves, prove, to_frame
 from ..planar.frame import frame
+from ..planar.junctions import meetings, on_frame
 from ..planar.marching import march
 from ..planar.rivals import keep_winning
 from ..window import Window
@@ -69,9 +71,9 @@ def _within(problem: Problem, reach: float) -> Risk:
     problem = Window.around(problem.gaussians, reach).to_unit(problem)
     gaussians, margins, decisions = problem.gaussians, Margins(problem), len(problem.priors)
     leaves = prove(margins, TOLERANCE)
-    arcs = keep_winning(march(margins, leaves, PRECISION))
+    arcs, gaps = _close_gaps(gaussians, keep_winning(march(margins, leaves, PRECISION)))
 
-    edge = frame(problem, UNIT_SQUARE, to_frame(arcs.start[:2]).T, to_frame(arcs.end[:2]).T, _sides(arcs))
+    edge = frame(problem, UNIT_SQUARE, arcs.start[:2].T, arcs.end[:2].T, arcs.sides)
     corners = gaussians.whiten(edge.points)
     turns = _angle(corners[..., :-1], corners[..., 1:]) @ np.eye(decisions)[edge.decision]
     tails, nearest = np.zeros_like(turns), np.full(len(gaussians), reach)
@@ -83,8 +85,8 @@ def _within(problem: Problem, reach: float) -> Risk:
         for rows in budget.chunks(len(arcs), len(gaussians) * len(NODES), at_least=16):
             own = arcs[rows]
             found = _integrate(gaussians, own, reach)
-            done = found.good.all(axis=0) | (own.axis < 0) | (abs(own.chord).max(axis=0) <= SHORTEST)
-            left, right = np.eye(decisions)[_sides(own).T] * done[:, None]
+            done = found.good.all(axis=0) | ~own.divisible()
+            left, right = np.eye(decisions)[own.sides.T] * done[:, None]
             turns += found.angle @ (left - right)
             tails += found.tail @ (left - right)
             doubts += found.doubt @ done
@@ -96,8 +98,27 @@ def _within(problem: Problem, reach: float) -> Risk:
 
     # A mean that sits on a vertex has no whole winding number, but its angles and tails still cancel.
     winding = np.where(nearest[:, None] > 1e-2, turns.round(), turns)
-    doubts += abs(turns - winding).sum(axis=1) * np.exp(-0.5 * nearest**2) + 1.01 * np.exp(-0.5 * reach**2)
+    doubts += gaps + abs(turns - winding).sum(axis=1) * np.exp(-0.5 * nearest**2) + 1.01 * np.exp(-0.5 * reach**2)
     return from_masses(problem, winding - tails, doubts, ties)
+
+
+def _close_gaps(gaussians: Gaussians, arcs: Arcs) -> tuple[Arcs, Floats]:
+    """Arcs whose loose ends share their junctions, and a bound on the mass that this moves."""
+    if not len(arcs):
+        return arcs, np.zeros(len(gaussians))
+    first, stops = arcs.stretches()
+    tips, last = np.concatenate([first, stops - 1]), stops - 1
+    ends = to_frame(np.hstack([arcs.start[:2, first], arcs.end[:2, last]])).T
+    if not on_frame(ends).all():
+        ends = ends[meetings(ends, np.vstack([arcs.sides[first], arcs.sides[last, ::-1]]), TOLERANCE)[0]]
+    start, end = arcs.start.copy(), arcs.end.copy()
+    start[:2, first], end[:2, last] = np.hsplit(ends.T, 2)
+
+    value, gx, gy, size = arcs.margins.evaluate(arcs.pair[tips], ends.T)
+    off_line = np.maximum(abs(value) - noise(size, np.array([gx, gy])), 0) / (np.hypot(gx, gy) + 1e-100)
+    distance = np.linalg.norm(gaussians.whiten(ends), axis=1)
+    density = np.where(distance < NEAR + 1, 0.1, np.exp(-0.5 * distance**2))
+    return replace(arcs, start=start, end=end), density @ off_line * _sharpness(gaussians)[:, 0]
 
 
 def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float) -> _Integrals:
@@ -121,10 +142,10 @@ def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float) -> _Integrals:
 
     # Moving the arc by one standard deviation would move at most this much mass.
     exposure = length * np.exp(-0.5 * distance**2) / (2 * np.pi)
-    sharpness = abs(gaussians.whiteners).max(axis=(1, 2))[:, None]
+    sharpness = _sharpness(gaussians)
     thinness = (gaussians.deviations[:, 1:] * gaussians.whiteners[:, 1, 1:]) ** 2  # 1 / (1 − correlation²)
     rounding = EPSILON * (
-        exposure * (2 * sharpness + 4 * thinness * (distance + 2) ** 2) + 2 * near * abs(angle)
+        exposure * (sharpness + 4 * thinness * (distance + 2) ** 2) + 2 * near * abs(angle)
     )
     # A margin's rounding moves its boundary by that over its slope. Where mass lies, the logs are modest.
     slip = 4 * EPSILON * (reach**2 + 30) / (np.hypot(*arcs.start[2:]) + np.hypot(*arcs.end[2:]) + 1e-100)
@@ -140,7 +161,7 @@ def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float) -> _Integrals:
 def _unproven_mass(gaussians: Gaussians, leaves: Leaves) -> tuple[Floats, Floats]:
     """Bounds on each Gaussian's mass in the cells left unproven: as too small, and as lost in rounding."""
     low, high = (corner[:, leaves.axis < 0] for corner in leaves.box())
-    masses, sharpness = np.zeros((len(gaussians), 2)), abs(gaussians.whiteners).sum(axis=(1, 2))[:, None]
+    masses, sharpness = np.zeros((len(gaussians), 2)), _sharpness(gaussians)
     for rows in budget.chunks(low.shape[1], len(gaussians)):
         width = (high - low)[:, rows].max(axis=0)
         distance = np.linalg.norm(gaussians.whiten(low[:, rows].T), axis=1) - sharpness * width
@@ -149,8 +170,10 @@ def _unproven_mass(gaussians: Gaussians, leaves: Leaves) -> tuple[Floats, Floats
     return masses[:, 0], masses[:, 1]
 
 
-def _sides(arcs: Arcs) -> Ints:
-    return np.column_stack([arcs.margins.first[arcs.pair], arcs.margins.second[arcs.pair]])
+def _sharpness(gaussians: Gaussians) -> Floats:
+    """The most standard deviations that a step of 1 along both axes can be, (gaussians, 1)."""
+    sharpness: Floats = abs(gaussians.whiteners).sum(axis=(1, 2))
+    return sharpness[:, None]
 
 
 def _angle(start: Floats, end: Floats) -> Floats:

@@ -1,0 +1,122 @@
+"""The promises about lines and regions, as assertions against the oracle."""
+
+from collections import Counter
+
+import numpy as np
+import shapely
+
+from tests.support.oracle import Oracle
+
+COMPASS = np.array([(np.cos(angle), np.sin(angle)) for angle in np.linspace(0.1, 0.1 + 2 * np.pi, 25)[:-1]])
+
+
+class Judge:
+    """Holds an answer's geometry against a model. Distances are in the window scaled to the unit square."""
+
+    def __init__(self, model, answer):
+        self.oracle, self.tolerance = Oracle(model), answer["tolerance"]
+        self.low, self.high = np.array([answer["bounds"]["x"], answer["bounds"]["y"]], float).T
+        self.size = self.high - self.low
+        self.exactness = 1e-9 + 4 * (np.spacing(np.maximum(abs(self.low), abs(self.high))) / self.size).max()
+
+    def unit(self, points):
+        return (np.array(points, float) - self.low) / self.size
+
+    def decide(self, unit):
+        return self.oracle.decide(self.low + unit * self.size)
+
+    def margin(self, a, b, unit):
+        value, gradient, rounding = self.oracle.margin(a, b, self.low + unit * self.size)
+        return value, gradient * self.size, rounding
+
+    def has_root_within(self, a, b, unit, radius):
+        value, gradient, rounding = self.margin(a, b, unit)
+        found = abs(value) <= radius * np.hypot(*gradient.T) + rounding
+        for step in radius * COMPASS if not found.all() else ():
+            found[~found] = self.margin(a, b, unit[~found] + step)[0] * value[~found] <= 0
+        return found
+
+    def probe_paths(self):
+        """Chords across the window, and spokes through every component out to 7 standard deviations."""
+        rng, t = np.random.default_rng(0), np.linspace(0, 1, 60)[:, None]
+        starts, ends = rng.random((2, 60, 1, 2))
+        starts[:30, :, 0], ends[:30, :, 0], starts[30:, :, 1], ends[30:, :, 1] = 0, 1, 0, 1
+        spokes = COMPASS[::4, None] * 7 * t
+        stars = self.unit(self.oracle.means[:, None, None] + spokes @ self.oracle.roots.mT[:, None])
+        return np.concatenate([starts + t * (ends - starts), *stars])
+
+    def check_lines(self, lines):
+        paths = [self.unit(line["points"]) for line in lines]
+        for line, path in zip(lines, paths, strict=True):
+            self._check_exact_and_close(line["left"], line["right"], path)
+        self._check_joined(lines)
+        self._check_complete(paths)
+        needed = sum(len(shapely.LineString(path).simplify(self.tolerance).coords) for path in paths)
+        assert sum(map(len, paths)) <= 4 * needed + 50 * len(lines), "not lean"
+
+    def _check_exact_and_close(self, left, right, path):
+        assert ((path >= 0) & (path <= 1)).all(), "a line leaves the window"
+        assert self.has_root_within(left, right, path, self.exactness).all(), "a vertex is off the boundary"
+        chords = np.diff(path, axis=0)
+        inner = np.concatenate([path[:-1] + t * chords for t in (0.2, 0.5, 0.8)])
+        assert self.has_root_within(left, right, inner, self.tolerance).all(), "a chord strays"
+
+        gradients, lengths = self.margin(left, right, path)[1], np.hypot(*chords.T)
+        leftward = chords[:, ::-1] * (-1, 1)
+        backward = np.all([(own * leftward).sum(axis=1) <= 0 for own in (gradients[:-1], gradients[1:])], axis=0)
+        assert lengths[backward].sum() <= 8 * self.tolerance + 0.01 * lengths.sum(), "left and right are swapped"
+
+        points = np.concatenate([path, inner])
+        winners = self.decide(points)
+        for third in set(winners.tolist()) - {left, right}:
+            own = points[winners == third]
+            for side in (left, right):
+                assert self.has_root_within(side, third, own, 2 * self.tolerance).all(), "a line is in a third class"
+
+    def _check_joined(self, lines):
+        tips, stretches = Counter(), Counter()
+        for line in lines:
+            points = list(map(tuple, line["points"]))
+            assert line["closed"] == (points[0] == points[-1]), "closed is wrong"
+            tips.update([points[0], points[-1]])
+            stretches[line["left"], line["right"], *points] += 1
+        assert max(stretches.values(), default=1) == 1, "a line appears twice"
+        for tip in (tuple(line["points"][end]) for line in lines if not line["closed"] for end in (0, -1)):
+            assert tips[tip] > 2 or (tip == self.low).any() or (tip == self.high).any(), f"a loose end at {tip}"
+
+    def _check_complete(self, paths):
+        _, points, before, after = self.oracle.changes(self.low + self.probe_paths() * self.size, halvings=28)
+        points = self.unit(points)
+        inside = (abs(points - 0.5) < 0.5 - self.tolerance).all(axis=1)
+        gaps = shapely.distance(shapely.MultiLineString(paths), shapely.points(points))
+        for i in np.flatnonzero(inside & ~(gaps <= self.tolerance + 1e-8)):
+            assert not (self._is_thick(points[i], before[i]) and self._is_thick(points[i], after[i])), (
+                f"the boundary is missed at {self.low + points[i] * self.size}"
+            )
+
+    def _is_thick(self, point, label):
+        """Whether a disc a little wider than the tolerance fits in the class's region beside the point."""
+        discs = point + self.tolerance * (0.62 * COMPASS[:, None] + 0.55 * COMPASS)
+        return (self.decide(discs.reshape(-1, 2)).reshape(len(COMPASS), -1) == label).all(axis=1).any()
+
+    def check_regions(self, regions):
+        assert [region["class_index"] for region in regions] == list(range(self.oracle.count))
+        shapes = [shapely.MultiPolygon([(outer, holes) for outer, *holes in region["polygons"]]) for region in regions]
+        for shape in shapes:
+            assert shape.is_valid, shapely.is_valid_reason(shape)
+            for polygon in shape.geoms:
+                assert polygon.exterior.is_ccw, "an outer ring runs clockwise"
+                assert not any(hole.is_ccw for hole in polygon.interiors), "a hole runs counter-clockwise"
+        area = self.size.prod()
+        assert abs(sum(shape.area for shape in shapes) / area - 1) < self.exactness, "areas do not add up"
+        assert abs(shapely.union_all(shapes).area / area - 1) < self.exactness, "regions overlap"
+
+        points = self.probe_paths().reshape(-1, 2)
+        points = points[(abs(points - 0.5) < 0.5 - self.tolerance).all(axis=1)]
+        labels = self.decide(points)
+        for label, shape in enumerate(shapes):
+            own = points[labels == label]
+            stray = own[~shapely.intersects_xy(shape, self.low + own * self.size)]
+            for step in 1.5 * self.tolerance * COMPASS[::3]:
+                stray = stray[self.decide(stray + step) == label]
+            assert not len(stray), f"{self.low + stray[0] * self.size} is outside the region of class {label}"

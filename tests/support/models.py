@@ -1,0 +1,114 @@
+"""Models for tests and benchmarks, spelled out as the oracle needs them."""
+
+import numpy as np
+
+
+def mixture(means, covariances=1.0, weights=None, prior=1.0):
+    """Covariances are one variance, one for each component, or full matrices."""
+    means, covariances = np.array(means, float), np.array(covariances, float)
+    count, dimension = means.shape
+    if covariances.ndim < 2:
+        covariances = covariances.reshape(-1, 1, 1) * np.eye(dimension)
+    return {
+        "prior": float(prior),
+        "weights": np.ones(count).tolist() if weights is None else np.array(weights, float).tolist(),
+        "means": means.tolist(),
+        "covariances": np.broadcast_to(covariances, (count, dimension, dimension)).tolist(),
+    }
+
+
+def model(*classes, costs=None):
+    return {"classes": list(classes)} | ({} if costs is None else {"costs": np.array(costs, float).tolist()})
+
+
+def singles(means, variance=1.0, costs=None):
+    """One round Gaussian for each class."""
+    return model(*(mixture([mean], variance) for mean in means), costs=costs)
+
+
+def box(x0, x1, y0=None, y1=None):
+    return {"x": [x0, x1], "y": [x0, x1] if y0 is None else [y0, y1]}
+
+
+def rotation(angle):
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+def ellipse(long, short, angle):
+    root = rotation(angle) * (long, short)
+    return symmetric(root @ root.T)
+
+
+def symmetric(matrices):
+    return (matrices + matrices.mT) / 2
+
+
+def ring(count, radius=1.0):
+    return radius * np.array([rotation(2 * np.pi * i / count)[:, 0] for i in range(count)])
+
+
+def qam(side, variance=0.25):
+    levels = range(1 - side, side, 2)
+    return singles([(x, y) for x in levels for y in levels], variance)
+
+
+def esl(rng, count=10):
+    return model(*(mixture(rng.normal(centre, 1, (count, 2)), 0.2) for centre in np.eye(2)))
+
+
+def tilted(rng, classes, count, dimension=2):
+    def one():
+        roots = rng.normal(0, 0.5, (count, dimension, dimension))
+        return mixture(rng.normal(0, 2, (count, dimension)), symmetric(roots @ roots.mT) + 0.05 * np.eye(dimension))
+
+    return model(*(one() for _ in range(classes)))
+
+
+def moved(given, matrix, shift=0.0):
+    """The model of matrix @ x + shift."""
+    classes = [
+        one
+        | {
+            "means": (np.array(one["means"]) @ matrix.T + shift).tolist(),
+            "covariances": symmetric(matrix @ np.array(one["covariances"]) @ matrix.T).tolist(),
+        }
+        for one in given["classes"]
+    ]
+    return given | {"classes": classes}
+
+
+def awkward(seed):
+    """A planar request of one of four kinds: ordinary, of all scales, with needles, or full of exact ties."""
+    rng, kind = np.random.default_rng(seed), seed % 4
+    classes = int(rng.integers(2, 13))
+    request = _on_whole_numbers(rng, classes) if kind == 3 else {"model": _scattered(rng, classes, kind)}
+    return request | {"tolerance": float(rng.choice([1e-2, 1e-3, 1e-4, 1e-4, 1e-4, 1e-6]))}
+
+
+def _scattered(rng, classes, kind):
+    def covariance():
+        long = 10 ** rng.uniform(-3, 1) if kind == 1 else rng.uniform(0.2, 1.5)
+        thinness = 10 ** rng.uniform(1, 3) if kind == 2 and rng.random() < 0.3 else rng.uniform(1, 3)
+        return ellipse(long, max(long / thinness, 1e-3), rng.uniform(0, np.pi))
+
+    def one(count):
+        covariances = [covariance() for _ in range(count)]
+        return mixture(rng.normal(0, 2, (count, 2)), covariances, rng.uniform(0.1, 1, count), rng.uniform(0.2, 2))
+
+    costs = rng.uniform(0.1, 3, (classes, classes)) * (1 - np.eye(classes)) if rng.random() < 0.3 else None
+    return model(*(one(rng.integers(1, 4)) for _ in range(classes)), costs=costs)
+
+
+def _on_whole_numbers(rng, classes):
+    """Classes drawn from a small lattice, and often turned into one another by quarter turns."""
+    reach, variances = rng.integers(1, 4), [[1], [0.25], [0.5, 1, 2]][rng.integers(3)]
+    mixtures = []
+    while len(mixtures) < classes:
+        count = rng.integers(1, 4)
+        means, own = rng.integers(-reach, reach + 1, (count, 2)), rng.choice(variances, count)
+        for _ in range(rng.choice([1, 2, 4])):
+            mixtures.append(mixture(means, own, prior=rng.choice([1, 1, 1, 1, 1, 1, 2, 0]) if mixtures else 1))
+            means = means[:, ::-1] * (-1, 1)
+    costs = rng.integers(1, 4, (classes, classes)) * (1 - np.eye(classes)) if rng.random() < 0.3 else None
+    bounds = [box(-4, 4), box(0, 4), box(-2, 2, 0, 3), box(-1, 1), box(-30, 30)][rng.integers(5)]
+    return {"model": model(*mixtures[:classes], costs=costs), "bounds": bounds}
