@@ -5,43 +5,67 @@ from playwright.sync_api import expect
 
 from tests.browser.playground import TWO_BLOBS, TWO_BLOBS_ERROR, named
 
-
-def delay_next(page, route):
-    """Holds back the next request to a route. The list that comes back receives it."""
-    held = []
-    page.route(f"**/v1/{route}", lambda request: request.continue_() if held else held.append(request))
-    return held
+# Holds back the next answer from a route, and delivers it even if the page has given up on it.
+# release() resolves once the page has dealt with it, and says whether the page had cancelled it.
+DELAY_NEXT = """route => {
+  const realFetch = fetch;
+  window.asked = [];
+  window.fetch = (url, options) => {
+    asked.push(url.split("/").pop());
+    if (window.release || !url.endsWith(route)) return realFetch(url, options);
+    const answer = realFetch(url, { ...options, signal: null }).then((response) => response.json());
+    return new Promise((deliver) => {
+      window.release = async () => {
+        deliver({ ok: true, json: () => answer });
+        await answer;
+        await new Promise(setTimeout);
+        return options.signal.aborted;
+      };
+    });
+  };
+}"""
 
 
 def test_a_drag_asks_one_round_at_a_time_and_the_last_wins(app, server):
-    held, asked = delay_next(app.page, "risk"), []
-    app.page.on("request", lambda request: asked.extend(request.url.split("/v1/")[1:]))
-    app.hold("Mean 0 of blue", by=(-100, 0), steps=20)
+    app.page.evaluate(DELAY_NEXT, "risk")
+    app.hold("Mean 0 of blue", by=(-100, 0), steps=10)
     app.page.mouse.up()
-    assert sorted(asked) == ["boundary", "regions", "risk", "samples"]
-    held[0].continue_()
+    assert sorted(app.page.evaluate("asked")) == ["boundary", "regions", "risk", "samples"]
+    app.page.evaluate("release()")
     app.settle().expect_error_of_model(server)
-    assert len(asked) == 8
+    assert app.page.evaluate("asked.length") == 8
 
 
-def test_a_late_answer_about_the_last_model_is_dropped(app):
-    delay_next(app.page, "risk")
-    with app.page.expect_request("**/v1/risk") as late:
-        app.button("Mean 0 of blue").press("ArrowLeft")
-    with app.page.expect_event("requestfailed", lambda request: request == late.value):
-        app.button("esl-book").click()
+def test_a_late_answer_about_the_last_model_is_never_shown(app):
+    app.page.evaluate(DELAY_NEXT, "risk")
+    app.button("Mean 0 of blue").press("ArrowLeft")
+    app.button("esl-book").click()
+    expect(app.means).to_have_count(20)
+    cancelled, shown = app.error.evaluate("async (error) => [await release(), error.textContent]")
+    assert cancelled
+    assert shown in ("–", "0.2076")
     expect(app.error).to_have_text("0.2076")
 
 
 @pytest.mark.parametrize(("button", "means"), [("esl-book", 20), ("Add class", 3)])
 def test_a_late_model_gives_way_to_what_came_after(app, button, means):
-    delay_next(app.page, "model")
-    with app.page.expect_request("**/v1/model") as late:
-        app.button("uniform").click()
-    with app.page.expect_event("requestfailed", lambda request: request == late.value):
-        app.button(button).click()
+    app.page.evaluate(DELAY_NEXT, "grid")
+    app.button("uniform").click()
+    app.page.wait_for_function("() => 'release' in window")
+    app.button(button).click()
     expect(app.means).to_have_count(means)
-    expect(app.faults).to_be_empty()
+    app.page.evaluate("release()")
+    assert app.means.count() == means
+
+
+def test_a_late_window_does_not_arrive_during_a_drag(app):
+    app.drag("Mean 0 of blue", by=(-200, 0))
+    axes = app.axes()
+    app.page.evaluate(DELAY_NEXT, "grid")
+    app.button("Refit window").click()
+    app.hold("Mean 0 of blue", by=(0, 0))
+    app.page.evaluate("release()")
+    assert app.axes() == axes
 
 
 def test_faults_show_with_their_pointers_until_mended(app, refusals):

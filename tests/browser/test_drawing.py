@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from bayes_boundary.plotting.palette import styles
 from tests.browser.playground import TWO_BLOBS_ERROR, centre, named
 
 
@@ -36,11 +37,12 @@ def test_names_are_text(blank):
     expect(app.page.locator("main img, main b")).to_have_count(0)
 
 
-def test_named_classes_keep_their_colours_and_all_differ(blank):
-    app = blank.open(named("first", "red", "blue", *"abcdefg"))
-    swatches = app.page.locator("#classes path").all()
-    colours = [swatch.get_attribute("fill") for swatch in swatches]
-    assert colours[:4] == ["#E69F00", "#D55E00", "#0072B2", "#009E73"]
+def test_classes_differ_and_have_the_colours_of_the_downloaded_picture(blank):
+    names = ["first", "Red", "blue", "red", *"abcdef"]
+    swatches = blank.open(named(*names)).page.locator("#classes path").all()
+    colours = [swatch.get_attribute("fill").lower() for swatch in swatches]
+    assert colours[1:3] == ["#d55e00", "#0072b2"]
+    assert colours[:8] == [style.colour for style in styles(names)[:8]]
     assert len(set(colours)) == 10
     assert len({swatch.get_attribute("d") for swatch in swatches[:8]}) == 8
 
