@@ -6,7 +6,6 @@ import zlib
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
-from matplotlib.text import Text
 
 from ..engine.budget import chunks
 from .canvas import DPI, Align, Canvas, Pixels, baselines
@@ -15,6 +14,7 @@ from .typeset import FONT, Block, drawable
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 RGB, UP_FILTER = 2, 2  # the format's codes
+LEADS = {"left": 0, "center": 0.5, "right": 1}  # the share of a line that comes before its anchor
 
 
 class PngCanvas(Canvas):
@@ -25,22 +25,15 @@ class PngCanvas(Canvas):
         self._pixels.fill(255)
 
     def text(self, block: Block, x: float, y: float, align: Align, upright: bool = False) -> None:
-        font = FontProperties(fname=FONT, size=block.size)
+        """Straight to the renderer: a text artist would spend longer on layout than on drawing."""
+        font, pen = FontProperties(fname=FONT, size=block.size), self.renderer.new_gc()
+        pen.set_foreground(INK)
         for line, drop in zip(block.lines, baselines(block), strict=True):
-            self._draw(
-                Text(
-                    round(x + drop) if upright else x,
-                    y if upright else round(y - drop),  # a baseline between pixels would blur
-                    drawable(line.rstrip(" ")),
-                    color=INK,
-                    fontproperties=font,
-                    horizontalalignment=align,
-                    rotation=90 * upright,
-                    rotation_mode="anchor",
-                    parse_math=False,
-                    usetex=False,
-                )
-            )
+            shown = drawable(line.rstrip(" "))
+            lead = LEADS[align] * self.renderer.get_text_width_height_descent(shown, font, False)[0]
+            left, up = (x + drop, y - lead) if upright else (x - lead, y - drop)
+            # On whole pixels, or the strokes would blur.
+            self.renderer.draw_text(pen, round(left), round(self.height - up), shown, font, 90 * upright)
 
     def finish(self) -> bytes:
         header = struct.pack(">II5B", self.width, self.height, 8, RGB, 0, 0, 0)

@@ -27,7 +27,7 @@ class Scale:
         return "+" * (self.offset > 0) + _spell([self.offset])[0] if self.offset else ""
 
     def ticks(self, most: float) -> dict[float, str]:
-        """Labels by their share of the way along the axis, in at most `most` steps if that gives two labels."""
+        """Labels by their share of the way along the axis: at least two, and else at most `most` steps."""
         span, offset = self.high - self.low, self.offset
         least = span / Decimal(most)
         steps = (Decimal(digit).scaleb(power) for power in count(least.adjusted()) for digit in (1, 2, 5))
