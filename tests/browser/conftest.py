@@ -13,8 +13,10 @@ QUIET = [
     "--disable-quic",
     "--no-first-run",
 ]
-DESKTOP = {"viewport": {"width": 1280, "height": 900}}
-PHONE = {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True}
+DEVICES = {
+    "desktop": {"viewport": {"width": 1280, "height": 900}},
+    "phone": {"viewport": {"width": 320, "height": 640}, "has_touch": True, "is_mobile": True},
+}
 PATIENCE_MS = 20_000  # only a failing test waits this long
 
 
@@ -27,6 +29,12 @@ def browser():
         yield one
 
 
+@pytest.fixture(scope="session")
+def devices(browser, server):
+    """Shared between tests, since the page stores nothing and a new context is slow to start."""
+    return {name: browser.new_context(base_url=server.url, **device) for name, device in DEVICES.items()}
+
+
 @pytest.fixture
 def refusals():
     """The statuses that a test expects. Chromium logs each refused request as a console error."""
@@ -34,9 +42,9 @@ def refusals():
 
 
 @pytest.fixture
-def new_page(browser, server, refusals):
+def new_page(devices, server, refusals):
     """Opens pages that fail the test on a console error, an exception or a request to another origin."""
-    contexts, faults = [], []
+    pages, faults = [], []
 
     def check_message(message):
         status = re.match(r"Failed to load resource: .* status of (\d+)", message.text)
@@ -47,17 +55,17 @@ def new_page(browser, server, refusals):
         if not request.url.removeprefix("blob:").startswith((f"{server.url}/", "data:")):
             faults.append(f"A request to {request.url}")
 
-    def open_page(device=DESKTOP):
-        contexts.append(context := browser.new_context(base_url=server.url, **device))
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("console", check_message)
-        context.on("request", check_request)
-        context.on("weberror", lambda thrown: faults.append(str(thrown.error)))
-        return context.new_page()
+    def open_page(device="desktop"):
+        pages.append(page := devices[device].new_page())
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", check_message)
+        page.on("request", check_request)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for page in pages:
+        page.close()
     assert not faults
 
 
@@ -74,4 +82,4 @@ def app(blank):
 
 @pytest.fixture
 def phone(new_page):
-    return Playground(new_page(PHONE))
+    return Playground(new_page("phone"))
