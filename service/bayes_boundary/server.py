@@ -1,11 +1,13 @@
 """Running the app under uvicorn."""
 
 import asyncio
+import ctypes
 import gc
 import os
 import signal
 import socket
 import sys
+from contextlib import suppress
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,6 +20,7 @@ from uvicorn.supervisors import Multiprocess
 from .settings import Settings
 
 HEADER_SECONDS = 10.0
+M_ARENA_MAX = -8  # from glibc's malloc.h
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -73,6 +76,7 @@ class Supervisor(Multiprocess):
 
 
 def serve(settings: Settings) -> None:
+    _share_one_heap()
     config = uvicorn.Config(
         f"{__name__}:worker_app",
         factory=True,
@@ -111,6 +115,14 @@ def worker_app() -> ASGIApp:
     gc.freeze()
     gc.set_threshold(200_000)
     return app
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, and hands only the first back whole. Workers read the variable."""
+    arenas = os.environ.setdefault("MALLOC_ARENA_MAX", "1")
+    if sys.platform == "linux":
+        with suppress(AttributeError, ValueError):  # not glibc, or not a number
+            ctypes.CDLL(None).mallopt(M_ARENA_MAX, int(arenas))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,11 +1,14 @@
 """Who computes when. Small and large requests have a lane each, so that neither waits for the other."""
 
 import asyncio
+import ctypes
+import mmap
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import TypeVar
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive
@@ -19,6 +22,7 @@ QUICK_THREADS = 2
 QUICK_BYTES = 256 << 10
 QUICK_COST = 2e7  # density evaluations: some tens of milliseconds
 QUICK_SECONDS = 0.15  # of CPU, after which a request that looked small starts again in the heavy lane
+RESTING_BYTES = 200e6  # about what a worker takes with every library loaded
 
 
 class TooHeavyError(Exception):
@@ -45,13 +49,30 @@ class Lane:
             self.free += 1
 
 
+class HeavyLane(Lane):
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        with super().place():
+            try:
+                yield
+            finally:
+                self.threads.submit(_release_memory)
+
+
+def _release_memory() -> None:
+    """glibc keeps the freed pieces of a large answer, and the next request's arrays would come on top."""
+    with suppress(OSError, AttributeError):  # not Linux, or not glibc
+        if int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE > RESTING_BYTES:
+            ctypes.CDLL(None).malloc_trim(0)
+
+
 class Admission:
     """Runs work off the event loop. The work is given a checkpoint, which raises when it must stop."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.quick = Lane("quick", QUICK_THREADS, limits.quick_queue)
-        self.heavy = Lane("heavy", limits.heavy_threads, limits.heavy_queue)
+        self.heavy = HeavyLane("heavy", limits.heavy_threads, limits.heavy_queue)
 
     async def run_quick(self, work: Callable[[Callable[[], None]], Result], deadline: float) -> Result:
         def timed() -> Result:
@@ -71,7 +92,7 @@ class Admission:
     async def run_heavy(
         self, work: Callable[[Callable[[], None]], Result], deadline: float, receive: Receive
     ) -> Result:
-        """The caller holds a place in the heavy lane. With the body read, `receive` returns only on a hang-up."""
+        """The caller holds a heavy place. With the body read, `receive` returns only on a hang-up."""
         abandoned = False
 
         def checkpoint() -> None:
@@ -80,10 +101,9 @@ class Admission:
 
         result = asyncio.get_running_loop().run_in_executor(self.heavy.threads, work, checkpoint)
         hang_up = asyncio.ensure_future(receive())
+        either: list[asyncio.Future[Any]] = [result, hang_up]
         try:
-            await asyncio.wait(
-                [result, hang_up], timeout=deadline - time.monotonic(), return_when="FIRST_COMPLETED"
-            )
+            await asyncio.wait(either, timeout=deadline - time.monotonic(), return_when="FIRST_COMPLETED")
             if result.done():
                 return result.result()
             raise ClientDisconnect if hang_up.done() else self._out_of_time()
@@ -95,5 +115,6 @@ class Admission:
     def _out_of_time(self) -> RefusalError:
         seconds = self.limits.deadline_seconds
         return unavailable(
-            f"Out of time after {seconds:g} s (deadline_seconds). Ask for less, or raise {PREFIX}DEADLINE_SECONDS."
+            f"Out of time after {seconds:g} s (deadline_seconds). "
+            f"Ask for less, or raise {PREFIX}DEADLINE_SECONDS."
         )
