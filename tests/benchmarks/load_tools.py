@@ -1,0 +1,103 @@
+"""What the load scenarios share: models and a light client."""
+
+import hashlib
+import http.client
+import time
+from dataclasses import dataclass
+
+import numpy as np
+import orjson
+
+MB = 1e6
+ESL = {"preset": "esl"}
+
+
+def tilted(classes, components, dimension=2, seed=0):
+    """Means from N(0, 4I) and covariances AAᵀ + 0.05 I, with the components dealt out to the classes."""
+    rng = np.random.default_rng(seed)
+    means = rng.normal(0, 2, (components, dimension))
+    roots = rng.normal(0, 0.5, (components, dimension, dimension))
+    covariances = roots @ roots.swapaxes(1, 2) + 0.05 * np.eye(dimension)
+    parts = zip(np.array_split(means, classes), np.array_split(covariances, classes), strict=True)
+    return {"classes": [{"means": own, "covariances": spread} for own, spread in parts]}
+
+
+def body(model, **options):
+    return orjson.dumps({"model": model, **options}, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def mixed(seed):
+    """Ordinary requests on every route and format, and some mistakes, as (path, body, status)."""
+    esl, many = ESL | {"seed": seed}, tilted(3, 6, seed=seed)
+    points = np.random.default_rng(seed).normal(size=(200, 2))
+    formats = {
+        "model": (body(many), ["json"]),
+        "samples": (body(esl, n=1000, seed=seed, posterior=True), ["json", "csv", "npz"]),
+        "posterior": (body(many, points=points), ["json", "csv", "npz"]),
+        "grid": (body(many, size=64), ["json", "csv", "npz"]),
+        "boundary": (body(esl), ["json", "csv", "geojson"]),
+        "regions": (body(many), ["json", "geojson"]),
+        "contours": (body(esl, levels=[0.3, 0.7]), ["json", "csv", "geojson"]),
+        "thresholds": (body(many, view={"axes": [0]}), ["json"]),
+        "risk": (body(esl), ["json"]),
+        "plot": (body(esl, width=320, height=240, title=f"Seed {seed}"), [("png", "svg")[seed % 2]]),
+    }
+    return [
+        *(
+            (f"/v1/{route}?format={name}", sent, 200)
+            for route, (sent, own) in formats.items()
+            for name in own
+        ),
+        ("/v1/risk", body(tilted(2, 4, 3, seed), max_uncertainty=0.01), 200),
+        ("/v1/grid?format=npz", body(esl, size=700), 200),  # in the heavy lane
+        ("/v1/grid", body(esl, size=10**6), 422),
+        ("/v1/grid", body(many)[:-1], 400),
+        (f"/v1/{seed}", None, 404),
+        ("/v1/limits", None, 200),
+        ("/healthz", None, 200),
+    ]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int | str  # or the name of the error that came instead
+    seconds: float
+    size: int = 0
+    opening: str = ""
+    digest: str = ""
+
+
+class Caller:
+    """One connection that throws answers away as they come, since it shares the CPUs with the service."""
+
+    def __init__(self, url):
+        self.connection = http.client.HTTPConnection(url.removeprefix("http://"), timeout=120)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.connection.close()
+
+    def call(self, path, content=None, hashed=False):
+        """A GET, or with content a POST. It is never tried twice."""
+        started, digest = time.perf_counter(), hashlib.sha256()
+        try:
+            self.connection.request("GET" if content is None else "POST", path, content)
+            response = self.connection.getresponse()
+            size, opening = 0, b""
+            while piece := response.read(1 << 20):
+                size, opening = size + len(piece), opening or piece[:500]
+                digest.update(piece if hashed else b"")
+            if response.length:
+                raise http.client.IncompleteRead(opening)
+        except (OSError, http.client.HTTPException) as error:
+            self.connection.close()
+            return Outcome(type(error).__name__, time.perf_counter() - started)
+        seconds = time.perf_counter() - started
+        return Outcome(response.status, seconds, size, opening.decode(errors="replace"), digest.hexdigest())
+
+
+def call_once(url, path, content=None, hashed=False):
+    with Caller(url) as caller:
+        return caller.call(path, content, hashed)
