@@ -1,13 +1,11 @@
 """Running the app under uvicorn."""
 
 import asyncio
-import ctypes
 import gc
 import os
 import signal
 import socket
 import sys
-from contextlib import suppress
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -17,10 +15,10 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
 
+from . import heap
 from .settings import Settings
 
 HEADER_SECONDS = 10.0
-M_ARENA_MAX = -8  # from glibc's malloc.h
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -76,7 +74,6 @@ class Supervisor(Multiprocess):
 
 
 def serve(settings: Settings) -> None:
-    _share_one_heap()
     config = uvicorn.Config(
         f"{__name__}:worker_app",
         factory=True,
@@ -110,19 +107,12 @@ def serve(settings: Settings) -> None:
 def worker_app() -> ASGIApp:
     from .api.app import create_app  # the supervisor does without numpy
 
+    heap.configure()
     app = create_app(Settings())
     # A large body parses into millions of lists, none of them in a cycle: collecting rarely saves rescans.
     gc.freeze()
     gc.set_threshold(200_000)
     return app
-
-
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap, and hands only the first back whole. Workers read the variable."""
-    arenas = os.environ.setdefault("MALLOC_ARENA_MAX", "1")
-    if sys.platform == "linux":
-        with suppress(AttributeError, ValueError):  # not glibc, or not a number
-            ctypes.CDLL(None).mallopt(M_ARENA_MAX, int(arenas))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -61,17 +61,24 @@ class Judge:
         inner = np.concatenate([path[:-1] + t * chords for t in (0.2, 0.5, 0.8)])
         assert self.has_root_within(left, right, inner, self.tolerance).all(), "a chord strays"
 
-        gradients, lengths = self.margin(left, right, path)[1], np.hypot(*chords.T)
-        leftward = chords[:, ::-1] * (-1, 1)
-        backward = np.all([(own * leftward).sum(axis=1) <= 0 for own in (gradients[:-1], gradients[1:])], axis=0)
-        assert lengths[backward].sum() <= 8 * self.tolerance + 0.01 * lengths.sum(), "left and right are swapped"
+        lengths, leftward = np.hypot(*chords.T), chords[:, ::-1] * (-1, 1)
+        _, gradients, rounding = zip(
+            *(self.margin(left, right, path[:-1] + t * chords) for t in (0, 0.1, 0.5, 0.9, 1)), strict=True
+        )
+        backward = ((gradients * leftward).sum(axis=2) <= 0).all(axis=0)
+        backward &= np.hypot(*gradients[2].T) * lengths > rounding[2]  # or float64 cannot tell the sides
+        assert lengths[backward].sum() <= 8 * self.tolerance + 0.01 * lengths.sum(), (
+            "left and right are swapped"
+        )
 
         points = np.concatenate([path, inner])
         winners = self.decide(points)
         for third in set(winners.tolist()) - {left, right}:
             own = points[winners == third]
             for side in (left, right):
-                assert self.has_root_within(side, third, own, 2 * self.tolerance).all(), "a line is in a third class"
+                assert self.has_root_within(side, third, own, 2 * self.tolerance).all(), (
+                    "a line is in a third class"
+                )
 
     def _check_joined(self, lines):
         tips, stretches = Counter(), Counter()
@@ -82,7 +89,9 @@ class Judge:
             stretches[line["left"], line["right"], *points] += 1
         assert max(stretches.values(), default=1) == 1, "a line appears twice"
         for tip in (tuple(line["points"][end]) for line in lines if not line["closed"] for end in (0, -1)):
-            assert tips[tip] > 2 or (tip == self.low).any() or (tip == self.high).any(), f"a loose end at {tip}"
+            assert tips[tip] > 2 or (tip == self.low).any() or (tip == self.high).any(), (
+                f"a loose end at {tip}"
+            )
 
     def _check_complete(self, paths):
         _, points, before, after = self.oracle.changes(self.low + self.probe_paths() * self.size, halvings=28)
@@ -101,7 +110,10 @@ class Judge:
 
     def check_regions(self, regions):
         assert [region["class_index"] for region in regions] == list(range(self.oracle.count))
-        shapes = [shapely.MultiPolygon([(outer, holes) for outer, *holes in region["polygons"]]) for region in regions]
+        shapes = [
+            shapely.MultiPolygon([(outer, holes) for outer, *holes in region["polygons"]])
+            for region in regions
+        ]
         for shape in shapes:
             assert shape.is_valid, shapely.is_valid_reason(shape)
             for polygon in shape.geoms:
@@ -117,6 +129,6 @@ class Judge:
         for label, shape in enumerate(shapes):
             own = points[labels == label]
             stray = own[~shapely.intersects_xy(shape, self.low + own * self.size)]
-            for step in 1.5 * self.tolerance * COMPASS[::3]:
-                stray = stray[self.decide(stray + step) == label]
-            assert not len(stray), f"{self.low + stray[0] * self.size} is outside the region of class {label}"
+            gaps = shapely.distance(shapely.transform(shape, self.unit), shapely.points(stray))
+            stray = [point for point in stray[~(gaps <= self.tolerance)] if self._is_thick(point, label)]
+            assert not stray, f"{self.low + stray[0] * self.size} is outside the region of class {label}"

@@ -59,7 +59,9 @@ def esl(rng, count=10):
 def tilted(rng, classes, count, dimension=2):
     def one():
         roots = rng.normal(0, 0.5, (count, dimension, dimension))
-        return mixture(rng.normal(0, 2, (count, dimension)), symmetric(roots @ roots.mT) + 0.05 * np.eye(dimension))
+        return mixture(
+            rng.normal(0, 2, (count, dimension)), symmetric(roots @ roots.mT) + 0.05 * np.eye(dimension)
+        )
 
     return model(*(one() for _ in range(classes)))
 
@@ -93,7 +95,9 @@ def _scattered(rng, classes, kind):
 
     def one(count):
         covariances = [covariance() for _ in range(count)]
-        return mixture(rng.normal(0, 2, (count, 2)), covariances, rng.uniform(0.1, 1, count), rng.uniform(0.2, 2))
+        return mixture(
+            rng.normal(0, 2, (count, 2)), covariances, rng.uniform(0.1, 1, count), rng.uniform(0.2, 2)
+        )
 
     costs = rng.uniform(0.1, 3, (classes, classes)) * (1 - np.eye(classes)) if rng.random() < 0.3 else None
     return model(*(one(rng.integers(1, 4)) for _ in range(classes)), costs=costs)
@@ -107,7 +111,9 @@ def _on_whole_numbers(rng, classes):
         count = rng.integers(1, 4)
         means, own = rng.integers(-reach, reach + 1, (count, 2)), rng.choice(variances, count)
         for _ in range(rng.choice([1, 2, 4])):
-            mixtures.append(mixture(means, own, prior=rng.choice([1, 1, 1, 1, 1, 1, 2, 0]) if mixtures else 1))
+            mixtures.append(
+                mixture(means, own, prior=rng.choice([1, 1, 1, 1, 1, 1, 2, 0]) if mixtures else 1)
+            )
             means = means[:, ::-1] * (-1, 1)
     costs = rng.integers(1, 4, (classes, classes)) * (1 - np.eye(classes)) if rng.random() < 0.3 else None
     bounds = [box(-4, 4), box(0, 4), box(-2, 2, 0, 3), box(-1, 1), box(-30, 30)][rng.integers(5)]

@@ -16,7 +16,9 @@ class Oracle:
         self.priors = np.array([one["prior"] for one in classes]) / sum(one["prior"] for one in classes)
         table = {}
         for label, one in enumerate(classes):
-            for weight, mean, covariance in zip(one["weights"], one["means"], one["covariances"], strict=True):
+            for weight, mean, covariance in zip(
+                one["weights"], one["means"], one["covariances"], strict=True
+            ):
                 key = (tuple(mean), tuple(map(tuple, covariance)))
                 shares = table.setdefault(key, [Fraction(0)] * self.count)
                 shares[label] += Fraction(weight) / sum(map(Fraction, one["weights"]))
@@ -27,7 +29,11 @@ class Oracle:
         # In exact arithmetic, so that what two decisions share cancels.
         self._losses = [
             [
-                sum(Fraction(one["prior"]) * Fraction(cost) * share for one, cost, share in zip(classes, column, shares, strict=True) if share)
+                sum(
+                    Fraction(one["prior"]) * Fraction(cost) * share
+                    for one, cost, share in zip(classes, column, shares, strict=True)
+                    if share
+                )
                 for shares in table.values()
             ]
             for column in self.costs.T.tolist()
@@ -35,7 +41,9 @@ class Oracle:
         self.savings = cache(self._savings)
 
     def _savings(self, a, b):
-        return np.array([float(theirs - ours) for ours, theirs in zip(self._losses[a], self._losses[b], strict=True)])
+        return np.array(
+            [float(theirs - ours) for ours, theirs in zip(self._losses[a], self._losses[b], strict=True)]
+        )
 
     def white(self, points):
         return (points - self.means[:, None]) @ self.inverse_roots.mT
@@ -55,7 +63,9 @@ class Oracle:
 
     def posterior(self, points):
         with np.errstate(divide="ignore"):
-            return np.exp(self.log_likelihood(points) + np.log(self.priors) - self.log_density(points)[:, None])
+            return np.exp(
+                self.log_likelihood(points) + np.log(self.priors) - self.log_density(points)[:, None]
+            )
 
     def margin(self, a, b, points):
         """Positive where a is the better decision; with its gradient (points, d) and its rounding."""
@@ -79,7 +89,7 @@ class Oracle:
         return best
 
     def changes(self, paths, halvings=40):
-        """Where the decision changes along paths (paths, steps, d): the path, the points, before and after."""
+        """Where the decision changes along paths (paths, steps, d): path, point, before and after."""
         labels = self.decide(paths.reshape(-1, paths.shape[2])).reshape(paths.shape[:2])
         path, step = np.nonzero(labels[:, 1:] != labels[:, :-1])
         near, far, before = paths[path, step], paths[path, step + 1], labels[path, step]
@@ -97,7 +107,9 @@ class Oracle:
     def confusion(self, rays=720, steps=120):
         """In the plane: exact along rays from each mean, and averaged over their angles."""
         angles = 2 * np.pi * (np.arange(rays) + 0.37) / rays
-        fan = np.column_stack([np.cos(angles), np.sin(angles)])[:, None] * np.linspace(1e-9, 7, steps)[:, None]
+        fan = (
+            np.column_stack([np.cos(angles), np.sin(angles)])[:, None] * np.linspace(1e-9, 7, steps)[:, None]
+        )
         masses = np.zeros((len(self.means), self.count))
         for g, (mean, root) in enumerate(zip(self.means, self.roots, strict=True)):
             paths = mean + fan @ root.T

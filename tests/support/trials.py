@@ -23,7 +23,10 @@ def try_regions(**request):
 
 def try_contour(class_index=0, level=0.3, **request):
     """A contour is the boundary between the class and the rest, when mistakes cost these amounts."""
-    answer, classes = call("contours", **request, class_index=class_index, levels=level), request["model"]["classes"]
+    answer, classes = (
+        call("contours", **request, class_index=class_index, levels=level),
+        request["model"]["classes"],
+    )
     costs = np.full((len(classes), len(classes)), 2.0)
     costs[:, :2] = level, 0
     costs[class_index, :2] = 0, 1 - level
@@ -33,7 +36,7 @@ def try_contour(class_index=0, level=0.3, **request):
 
 
 def try_risk(model, **_):
-    """Roughly against the oracle, and finely against the model turned and moved, which shares no cell with it."""
+    """Roughly against the oracle, and finely against the model turned, which shares no cell with it."""
     answer = call("risk", model=model)
     turned = call("risk", model=moved(model, rotation(0.7), (0.3, -0.1)))
     assert answer["uncertainty"] <= (1e-6 if "costs" in model else 1e-9)

@@ -1,47 +1,55 @@
 """Who computes when. Small and large requests have a lane each, so that neither waits for the other."""
 
 import asyncio
-import ctypes
-import mmap
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
+from .. import heap
 from ..settings import PREFIX, Limits
 from .problems import RefusalError, unavailable
 
 Result = TypeVar("Result")
 
 QUICK_THREADS = 2
+QUICK_SENDERS = 8  # answers of over a megabyte on their way out
 QUICK_BYTES = 256 << 10
 QUICK_COST = 2e7  # density evaluations: some tens of milliseconds
 QUICK_SECONDS = 0.15  # of CPU, after which a request that looked small starts again in the heavy lane
-RESTING_BYTES = 200e6  # about what a worker takes with every library loaded
 
 
 class TooHeavyError(Exception):
     """The request does not belong in the quick lane."""
 
 
-class Lane:
-    """Threads, and a bounded number of places to compute or wait in. Only the event loop counts them."""
+@dataclass(frozen=True)
+class Turn:
+    """What work on a thread knows of its lane. Both calls raise when the work must stop."""
 
-    def __init__(self, name: str, threads: int, queue: int) -> None:
-        self.name, self.free = name, threads + queue
-        self.threads = ThreadPoolExecutor(threads, thread_name_prefix=name)
+    checkpoint: Callable[[], None]
+    most_cost: float
+
+    def announce(self, cost: float) -> None:
+        if cost > self.most_cost:
+            raise TooHeavyError
+
+
+class Places:
+    """A bounded number of them. Only the event loop takes and frees them."""
+
+    def __init__(self, count: int, reason: str) -> None:
+        self.free, self.reason = count, reason
 
     @contextmanager
-    def place(self) -> Iterator[None]:
+    def take(self) -> Iterator[None]:
         if not self.free:
-            raise unavailable(
-                f"The service is busy: its queue is full ({PREFIX}{self.name.upper()}_QUEUE). Try again."
-            )
+            raise unavailable(f"The service is busy: {self.reason}. Try again.")
         self.free -= 1
         try:
             yield
@@ -49,32 +57,60 @@ class Lane:
             self.free += 1
 
 
-class HeavyLane(Lane):
-    @contextmanager
-    def place(self) -> Iterator[None]:
-        with super().place():
-            try:
-                yield
-            finally:
-                self.threads.submit(_release_memory)
-
-
-def _release_memory() -> None:
-    """glibc keeps the freed pieces of a large answer, and the next request's arrays would come on top."""
-    with suppress(OSError, AttributeError):  # not Linux, or not glibc
-        if int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE > RESTING_BYTES:
-            ctypes.CDLL(None).malloc_trim(0)
-
-
 class Admission:
-    """Runs work off the event loop. The work is given a checkpoint, which raises when it must stop."""
+    """A worker's threads, and the places to compute, wait or send in."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.quick = Lane("quick", QUICK_THREADS, limits.quick_queue)
-        self.heavy = HeavyLane("heavy", limits.heavy_threads, limits.heavy_queue)
+        self.quick_threads = ThreadPoolExecutor(QUICK_THREADS, "quick")
+        self.heavy_threads = ThreadPoolExecutor(limits.heavy_threads, "heavy")
+        self.quick_places = Places(
+            QUICK_THREADS + limits.quick_queue, f"its queue is full ({PREFIX}QUICK_QUEUE)"
+        )
+        self.heavy_places = Places(
+            limits.heavy_threads + limits.heavy_queue, f"its queue is full ({PREFIX}HEAVY_QUEUE)"
+        )
+        self.sending_places = Places(QUICK_SENDERS, "too many large answers are waiting to be read")
 
-    async def run_quick(self, work: Callable[[Callable[[], None]], Result], deadline: float) -> Result:
+    @contextmanager
+    def ticket(self) -> Iterator["Ticket"]:
+        with ExitStack() as held:
+            yield Ticket(self, held)
+
+
+@dataclass
+class Ticket:
+    """One request's way through. It starts as quick, and turns heavy as soon as anything shows that it is."""
+
+    admission: Admission
+    held: ExitStack
+    heavy: bool = False
+
+    def weigh(self, body_bytes: int) -> None:
+        if body_bytes > QUICK_BYTES:
+            self._turn_heavy()
+
+    async def run(self, work: Callable[[Turn], Result], receive: Receive) -> Result:
+        """Off the event loop. With the body read, `receive` returns only when the caller hangs up."""
+        deadline = time.monotonic() + self.admission.limits.deadline_seconds
+        if not self.heavy:
+            with suppress(TooHeavyError):
+                return await self._run_quick(work, deadline)
+        self._turn_heavy()
+        return await self._run_heavy(work, deadline, receive)
+
+    def hold_while_sending(self, answer_bytes: int) -> None:
+        """An answer of megabytes can be quick to compute, and stays in memory until it has been read."""
+        if answer_bytes > 4 * QUICK_BYTES and not self.heavy:
+            self.held.enter_context(self.admission.sending_places.take())
+
+    def _turn_heavy(self) -> None:
+        if not self.heavy:
+            self.held.enter_context(self.admission.heavy_places.take())
+            self.held.callback(self.admission.heavy_threads.submit, heap.release)
+            self.heavy = True
+
+    async def _run_quick(self, work: Callable[[Turn], Result], deadline: float) -> Result:
         def timed() -> Result:
             enough = time.thread_time() + QUICK_SECONDS
 
@@ -84,22 +120,20 @@ class Admission:
                 if time.thread_time() > enough:
                     raise TooHeavyError
 
-            return work(checkpoint)
+            return work(Turn(checkpoint, QUICK_COST))
 
-        with self.quick.place():
-            return await asyncio.get_running_loop().run_in_executor(self.quick.threads, timed)
+        with self.admission.quick_places.take():
+            return await asyncio.get_running_loop().run_in_executor(self.admission.quick_threads, timed)
 
-    async def run_heavy(
-        self, work: Callable[[Callable[[], None]], Result], deadline: float, receive: Receive
-    ) -> Result:
-        """The caller holds a heavy place. With the body read, `receive` returns only on a hang-up."""
+    async def _run_heavy(self, work: Callable[[Turn], Result], deadline: float, receive: Receive) -> Result:
         abandoned = False
 
         def checkpoint() -> None:
             if abandoned:
                 raise ClientDisconnect
 
-        result = asyncio.get_running_loop().run_in_executor(self.heavy.threads, work, checkpoint)
+        turn = Turn(checkpoint, float("inf"))
+        result = asyncio.get_running_loop().run_in_executor(self.admission.heavy_threads, work, turn)
         hang_up = asyncio.ensure_future(receive())
         either: list[asyncio.Future[Any]] = [result, hang_up]
         try:
@@ -113,7 +147,7 @@ class Admission:
             hang_up.cancel()
 
     def _out_of_time(self) -> RefusalError:
-        seconds = self.limits.deadline_seconds
+        seconds = self.admission.limits.deadline_seconds
         return unavailable(
             f"Out of time after {seconds:g} s (deadline_seconds). "
             f"Ask for less, or raise {PREFIX}DEADLINE_SECONDS."

@@ -1,9 +1,8 @@
 """The one path of every POST: bytes, schema, engine, format, bytes."""
 
 import asyncio
-import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_type_hints
@@ -17,7 +16,7 @@ from ..schemas.answers import Answer
 from ..schemas.requests import ModelRequest
 from ..settings import Limits
 from . import body, documentation
-from .admission import QUICK_BYTES, QUICK_COST, Admission, TooHeavyError
+from .admission import Admission, Turn
 from .formats import Format, Piece, negotiate
 from .problems import refusing
 
@@ -28,6 +27,10 @@ PACKET = 1 << 20  # bytes handed to the socket at a time
 class Reply:
     headers: dict[str, str]
     pieces: list[Piece]
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.pieces))
 
 
 class Computation(APIRoute):
@@ -53,38 +56,17 @@ class Computation(APIRoute):
         chosen = negotiate(
             self.formats, request.query_params.get("format"), request.headers.get("accept", "")
         )
-        heavy = False
         # A large request keeps its place from its first byte in to its last byte out, which bounds memory.
-        with ExitStack() as held, suppress(ClientDisconnect):
+        with admission.ticket() as ticket, suppress(ClientDisconnect):
+            content = await body.receive(request, limits, ticket.weigh)
+            reply = await ticket.run(partial(self._compute, content, chosen, limits), receive)
+            ticket.hold_while_sending(reply.size)
+            await _send(send, reply, limits)
 
-            def go_heavy(needed: bool) -> None:
-                nonlocal heavy
-                if needed and not heavy:
-                    held.enter_context(admission.heavy.place())
-                    heavy = True
-
-            content = await body.receive(request, limits, lambda size: go_heavy(size > QUICK_BYTES))
-            deadline, work = (
-                time.monotonic() + limits.deadline_seconds,
-                partial(self._compute, content, chosen, limits),
-            )
-            if not heavy:
-                with suppress(TooHeavyError):
-                    return await _send(
-                        send, await admission.run_quick(partial(work, QUICK_COST), deadline), limits
-                    )
-            go_heavy(True)
-            await _send(
-                send, await admission.run_heavy(partial(work, float("inf")), deadline, receive), limits
-            )
-
-    def _compute(
-        self, content: bytes, chosen: Format, limits: Limits, most_cost: float, checkpoint: Callable[[], None]
-    ) -> Reply:
-        with refusing(limits), spending(Budget(limits.max_proof_cells, limits.max_draws, checkpoint)):
+    def _compute(self, content: bytes, chosen: Format, limits: Limits, turn: Turn) -> Reply:
+        with refusing(limits), spending(Budget(limits.max_proof_cells, limits.max_draws, turn.checkpoint)):
             request = self.request_type.model_validate(body.parse(content, limits), context=limits)
-            if request.cost() > most_cost:
-                raise TooHeavyError
+            turn.announce(request.cost())
             answer: Answer = self.endpoint(request)
             answer.require_finite()
             return Reply(
@@ -94,16 +76,15 @@ class Computation(APIRoute):
 
 
 async def _send(send: Send, reply: Reply, limits: Limits) -> None:
-    size = sum(map(len, reply.pieces))
     headers = [(name.lower().encode(), value.encode()) for name, value in reply.headers.items()]
     await send(
         {
             "type": "http.response.start",
             "status": 200,
-            "headers": [*headers, (b"content-length", b"%d" % size)],
+            "headers": [*headers, (b"content-length", b"%d" % reply.size)],
         }
     )
-    if size <= PACKET:
+    if reply.size <= PACKET:
         await send({"type": "http.response.body", "body": b"".join(reply.pieces)})
         return
     with suppress(TimeoutError):  # a caller that stops reading loses its connection

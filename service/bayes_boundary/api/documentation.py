@@ -32,7 +32,7 @@ def operation(
     responses: dict[int, Any] = {
         status: {"description": text, "content": problem} for status, text in ERRORS.items()
     }
-    others = {FORMATS[name].media_type: {} for name in answer.formats if name != "json"}
+    others: dict[str, Any] = {FORMATS[name].media_type: {} for name in answer.formats if name != "json"}
     responses[200] = {"description": answer.__doc__, "content": others}
     parameter = {
         "name": "format",

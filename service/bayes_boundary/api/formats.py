@@ -1,12 +1,13 @@
 """Answers as bytes. Each format is written once, for every answer that lists it."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 import orjson
+from numpy.lib import format as npy
 
 from ..engine.arrays import Floats
 from ..engine.budget import CHUNK, chunks
@@ -36,7 +37,7 @@ def _json(answer: Any) -> Iterator[Piece]:
 
 
 def _json_value(value: Any) -> Iterator[Piece]:
-    """A large array goes in pieces: orjson holds the GIL, and other requests wait for as long as one takes."""
+    """A large array goes in pieces, because other requests wait while orjson holds the GIL."""
     if not isinstance(value, np.ndarray) or value.size <= CHUNK:
         yield _dumps(value)
         return
@@ -53,9 +54,11 @@ def _csv(answer: Any) -> Iterator[Piece]:
     header, blocks = answer.table()
     yield ",".join(header).encode() + b"\n"
     for block in blocks:
-        columns = np.broadcast_arrays(*block)
-        for rows in chunks(len(columns[0]), columns[0][0].size * len(columns)):
-            yield _csv_rows(np.stack([column[rows] for column in columns], axis=-1, dtype=float))
+        columns = np.broadcast_arrays(*map(np.atleast_2d, block))
+        height, width = columns[0].shape
+        for rows in chunks(height, width * len(columns)):
+            for part in chunks(width, len(columns)):
+                yield _csv_rows(np.stack([column[rows, part] for column in columns], axis=-1, dtype=float))
 
 
 def _csv_rows(table: Floats) -> bytes:
@@ -69,13 +72,31 @@ def _csv_rows(table: Floats) -> bytes:
     return text.tobytes().replace(b"\0\0", b"")
 
 
-def _npz(answer: Any) -> Iterator[Piece]:
+class _Pieces(list[Piece]):
+    """A file that keeps what it is given, without a copy."""
+
+    def write(self, piece: bytes) -> int:
+        self.append(piece)
+        return len(piece)
+
+    def flush(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+def _npz(answer: Any) -> list[Piece]:
     arrays = answer.members()
     if bounds := arrays.get("bounds"):
         arrays["bounds"] = [bounds.x, bounds.y]
-    buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
-    yield buffer.getbuffer()
+    # np.savez would copy each array twice. Here the pieces are the arrays' own memory.
+    pieces = _Pieces()
+    with ZipFile(pieces, "w") as archive:
+        for name, value in arrays.items():
+            array = np.asarray(value, order="C")
+            with archive.open(ZipInfo(f"{name}.npy"), "w") as member:
+                npy.write_array_header_1_0(member, npy.header_data_from_array_1_0(array))
+                member.write(array.reshape(-1).view(np.uint8).data)
+    return pieces
 
 
 def _geojson(answer: Any) -> Iterator[Piece]:

@@ -10,6 +10,7 @@ Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(float).eps)
+LOWEST_LOG = -700.0  # numpy takes ten times as long over an exp that underflows
 
 
 def ragged(counts: Ints) -> tuple[Ints, Ints]:
@@ -24,14 +25,29 @@ def runs(continues: Mask) -> tuple[Ints, Ints]:
     return edges[:-1], edges[1:]
 
 
+def exp_in_place(logs: Floats) -> Floats:
+    """exp, with 0 for what is under 1e-304."""
+    if logs.min(initial=0) > LOWEST_LOG:
+        return np.exp(logs, out=logs)
+    np.exp(logs.clip(LOWEST_LOG, np.inf, out=logs), out=logs)
+    logs -= np.exp(LOWEST_LOG)
+    return logs
+
+
 def log(values: Floats) -> Floats:
     """The logarithm, with -inf for zero and no warning."""
     return np.log(values, out=np.full(values.shape, -np.inf), where=values > 0)
+
+
+def below_one(values: Floats) -> Floats:
+    """Scaled by a power of two, which is exact, so that their sums cannot overflow."""
+    scaled: Floats = np.ldexp(values, -np.frexp(abs(values).max())[1])
+    return scaled
 
 
 def shares(amounts: Floats) -> Floats:
     """Amounts scaled to sum to 1. Those that already do are kept, so a saved model reads back unchanged."""
     if amounts.max() <= 1 and abs(amounts.sum() - 1) <= 4 * EPSILON:
         return amounts
-    scaled: Floats = np.ldexp(amounts, -np.frexp(amounts.max())[1])  # exact, and the sum cannot overflow
+    scaled = below_one(amounts)
     return scaled / float(scaled.sum())

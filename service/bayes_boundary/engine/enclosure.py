@@ -11,96 +11,91 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask
-from .margins import Margins, Terms, noise
+from .arrays import Floats, Ints
+from .margins import NEGLIGIBLE, Margins, Terms, difference, summarise
 
-ROUGH = 3.0  # a term whose log departs by more than this can hide a bump between two vertices
+ROUGH = 4.0  # a term whose log departs by more than this can hide a bump between two vertices
+BLUR = 8  # where f varies by no more than so many roundings, smaller cells would show nothing
 HUGE = 100.0  # exponents are capped here, and the excess is added back in logs
 
 
 class Enclosure(NamedTuple):
-    """In each cell, f(d) − value − slope·d lies in [−fall, rise] and ∂f/∂d in slope ± drift."""
+    """In each cell, f(d) lies between middle + slope·d ± slack, and ∂f/∂d between slope ± drift."""
 
-    value: Floats
+    middle: Floats
     slope: Floats  # (2, n)
-    rise: Floats
-    fall: Floats
+    noise: Floats
+    slack: Floats
     drift: Floats  # (2, n)
     roughness: Floats  # the most that rough terms add to either side
-    noise: Floats
 
-    def sign(self) -> tuple[Mask, Mask]:
-        """Where f is proven positive, and where negative."""
-        tilt = abs(self.slope[0]) + abs(self.slope[1])
-        return self.value - tilt > self.fall, self.value + tilt < -self.rise
-
-    def blurred(self) -> Mask:
-        """Where f varies by no more than its rounding, so that smaller cells would show nothing."""
-        return abs(self.slope[0]) + abs(self.slope[1]) + self.rise + self.fall <= 8 * self.noise
+    def reach(self) -> Floats:
+        """How far f can be from `middle`. Its sign is proven where this is the smaller."""
+        reach: Floats = abs(self.slope).sum(axis=0) + self.slack
+        return reach
 
 
 def enclose(margins: Margins, pairs: Ints, centres: Floats, halves: Floats) -> Enclosure:
     """For cells with these centres and half-widths, both (2, n)."""
-    rows = margins.apply(_bounds, 9, pairs, centres, halves)
-    return Enclosure(rows[0], rows[1:3], rows[3], rows[4], rows[5:7], rows[7], rows[8])
+    rows = margins.apply(_bounds, 8, pairs, centres, halves)
+    return Enclosure(rows[0], rows[1:3], rows[3], rows[4], rows[5:7], rows[7])
 
 
 def _bounds(terms: Terms, halves: Floats) -> Floats:
-    log_shares, departures = terms.logs, terms.gradients
-    tops = log_shares.max(axis=1, keepdims=True)
-    log_shares -= tops
-    shares = np.exp(log_shares)
-    totals = shares.sum(axis=1, keepdims=True)
-    shares /= totals
-    log_totals = np.log(totals)
-    log_shares -= log_totals
-    logs = (tops + log_totals)[:, 0]
-
-    gradients = _sum(departures, shares)
-    departures -= gradients[:, :, None]
+    sides, shares, totals = summarise(terms)
+    scale = 1 / totals[:, None]
+    shares *= scale
+    departures = terms.gradients
+    departures -= sides[1:, :, None]
     departures *= halves[:, None, None]
     weighted = departures * shares
-    covariance = np.concatenate([_sum(weighted, departures), _sum(weighted[:1], departures[1])])
+    covariance = np.einsum("istn,jstn->sijn", weighted, departures)
 
     # Each term's |∂δ| is at most `steep`, and its |δ| at most `reach`, of which `linear` is the linear part.
     steep = np.abs(departures, out=departures)
     reach = linear = steep[0] + steep[1]
     leading = _sum(np.abs(weighted, out=weighted), linear)
-    curving = np.zeros_like(halves)
+    curving: Floats = np.zeros((2, 1))
     if terms.precisions is not None:
-        areas = np.concatenate([halves * halves, halves[:1] * halves[1]])
+        areas = halves[[0, 1, 0]] * halves[[0, 1, 1]]
         precision = _sum(terms.precisions, shares)
         curving = _slopes((precision[:, 0] - precision[:, 1]) * areas)
         excess = terms.precisions - precision[:, :, None]
         excess *= areas[:, None, None]
         bends = _slopes(excess)
         steep += bends
-        reach = linear + 0.5 * (bends[0] + bends[1])
+        reach = bends[0] + bends[1]
+        reach *= 0.5
+        reach += linear
 
-    log_shares += reach
-    overflow = np.maximum(log_shares.max(axis=1) - HUGE, 0)
-    growth = np.exp(np.minimum(log_shares, HUGE, out=log_shares), out=log_shares)
+    growth = terms.logs
+    growth += reach
+    overflow = np.maximum(growth.max(axis=1) - HUGE, 0)
+    np.exp(growth.clip(NEGLIGIBLE, HUGE, out=growth), out=growth)
+    growth *= scale
     growth -= shares  # w (exp(reach) − 1)
-    roughness = _sum(growth, reach > ROUGH)
+    roughness = np.einsum("stn,stn->n", growth, (reach > ROUGH).astype(float))
     # Σ w exp δ − 1 lies in [0, spread], by Jensen's inequality and as Σ w δ = 0.
-    spread = np.maximum(growth.sum(axis=1) - _sum(shares, np.minimum(reach, HUGE)), 0)
+    spread = abs(growth.sum(axis=1) - _sum(shares, reach.clip(0, HUGE)))
     swing = _sum(steep, growth)
 
     # Bounding the sides apart suits the tails. Letting their covariances cancel suits close rivals.
-    net = _slopes(covariance[:, 0] - covariance[:, 1])
-    remainder = abs(spread - 0.5 * (leading[0] + leading[1])) + 0.5 * spread * spread + overflow
-    slack = np.minimum(np.log1p(spread) + overflow, 0.5 * (net[0] + net[1]) + remainder[0] + remainder[1])
-    turning = abs(swing - leading) + swing * spread
-    drift = curving + np.minimum(swing[:, 0] + swing[:, 1], net + turning[:, 0] + turning[:, 1])
+    net = abs(covariance[0] - covariance[1]).sum(axis=0)
+    remainder = abs(2 * spread - leading[0] - leading[1]) + spread * spread
+    together = 0.5 * (net + remainder).sum(axis=0)
+    apart = np.log1p(spread) + overflow
+    rise, fall = np.minimum(apart, together + overflow.sum(axis=0))
+    turning = net + (abs(swing - leading) + swing * spread).sum(axis=1)
+    drift = curving + np.minimum(swing.sum(axis=1), turning)
 
-    gradient = gradients[:, 0] - gradients[:, 1]
-    rounding = noise(abs(logs[0]) + abs(logs[1]), gradient)
-    slack += 0.5 * (curving[0] + curving[1]) + rounding
-    value, rough = logs[:1] - logs[1], roughness[:1] + roughness[1]
-    return np.concatenate([value, gradient * halves, slack, drift, rough, rounding[None]])
+    rows = difference(sides)
+    rows[0] += 0.5 * (rise - fall)
+    rows[1:3] *= halves
+    slack = rows[3] + 0.5 * (rise + fall + curving[0] + curving[1])
+    return np.concatenate([rows, slack[None], drift, roughness[None]])
 
 
-def _sum(values: Floats, weights: Floats | Mask) -> Floats:
+def _sum(values: Floats, weights: Floats) -> Floats:
     """The weighted sum over the terms of each side."""
     total: Floats = np.einsum("...tn,...tn->...n", values, weights)
     return total

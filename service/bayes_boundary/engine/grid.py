@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import LOWEST_LOG, Floats, Ints
 from .budget import chunks
 from .model import Problem
 from .posterior import cheapest, classify
@@ -36,10 +36,11 @@ def grid(problem: Problem, window: Window, nx: int, ny: int) -> Grid:
     for columns in chunks(nx, len(problem.gaussians), at_least=2048):
         own_x = x[columns]
         fill = (_separable if problem.gaussians.diagonal else _tilted)(problem, own_x, y)
-        for rows in chunks(ny, len(own_x) * classes // 2, at_least=4):
-            block = np.empty((classes, rows.stop - rows.start, len(own_x)))
+        for rows in chunks(ny, len(own_x) * classes // 4, at_least=4):
+            # Whole rows are filled where they lie; those of a strip are a copy.
+            joint = posterior[:, rows, columns].reshape(classes, -1)
+            block = joint.reshape(classes, -1, len(own_x))
             fill(rows, block)
-            joint = block.reshape(classes, -1)
             faint = (joint if possible.all() else joint[possible]).min(axis=0) < FAINT
             joint *= 1 / np.maximum(joint.sum(axis=0), FAINT)
             choice, close = cheapest(problem, joint)
@@ -87,6 +88,7 @@ def _tilted(problem: Problem, x: Floats, y: Floats) -> Densities:
         quadratics[..., 2] = bend
         for part in chunks(len(quadratics), len(gaussians) * len(x)):
             terms = quadratics[part] @ powers
-            np.matmul(problem.joint, np.exp(terms, out=terms), out=out[:, part].swapaxes(0, 1))
+            np.exp(terms.clip(LOWEST_LOG, np.inf, out=terms), out=terms)
+            np.matmul(problem.joint, terms, out=out[:, part].swapaxes(0, 1))
 
     return fill

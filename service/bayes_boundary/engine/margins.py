@@ -5,6 +5,7 @@ and B its negative ones, so f is positive where the first is better and zero on 
 """
 
 from collections.abc import Callable
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,9 @@ import numpy as np
 from .arrays import EPSILON, Floats, Ints, ragged, runs
 from .budget import chunks
 from .model import Problem
-from .posterior import exponentiate
 
 ABSENT = -1e300  # the log weight of the terms that pad a side to the common length
+NEGLIGIBLE = -600.0  # lower logs are raised to this: arithmetic that underflows is slow
 
 
 class Terms(NamedTuple):
@@ -31,90 +32,119 @@ class Margins:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem = problem.weighted()
         count = problem.costs.shape[1]
-        self.first, self.second = (np.arange(count)[:, None] < np.arange(count)).nonzero()
-        self.pair_of = np.zeros((count, count), int)
-        self.pair_of[self.first, self.second] = self.pair_of[self.second, self.first] = range(len(self.first))
+        self.first, self.second, self.pair_of = _pairs(count)
 
         gains = problem.gains(self.first, self.second)
-        signed = np.array([gains > 0, gains < 0])
+        signed = np.array([gains > 0, gains < 0]).swapaxes(0, 1)
         sizes = signed.sum(axis=2)
         # A decision that is nowhere better than another never wins. Of equals, the first does.
         self.contenders = np.ones(count, bool)
-        self.contenders[self.second[sizes[1] == 0]] = False
-        self.contenders[self.first[(sizes[0] == 0) & (sizes[1] > 0)]] = False
+        if not sizes.all():
+            self.contenders[np.where(sizes[:, 1] == 0, self.second, self.first)[~sizes.all(axis=1)]] = False
 
-        side, pair, gaussian = signed.nonzero()
-        slots = (side, ragged(sizes.ravel())[1], pair)
-        self._lengths = sizes.max(axis=0, initial=1)
-        self._members = np.zeros((2, self._lengths.max(), len(gains)), np.int32)
+        pair, side, gaussian = signed.nonzero()
+        slots, peaks = (pair, side, ragged(sizes.ravel())[1]), problem.gaussians.log_peaks
+        self._lengths = sizes.max(axis=1, initial=1)
+        self._members = np.zeros((len(gains), 2, self._lengths.max()), np.int32)
         self._members[slots] = gaussian
-        peaks = problem.gaussians.log_peaks - problem.gaussians.log_peaks.max()
         self._log_peaks = np.full(self._members.shape, ABSENT)
-        self._log_peaks[slots] = np.log(abs(gains[pair, gaussian])) + peaks[gaussian]
-        self._shapes = self._describe()
-        self._only = self._table(np.zeros(1, int)) if len(gains) == 1 else None
+        self._log_peaks[slots] = np.log(abs(gains[pair, gaussian])) + (peaks - peaks.max())[gaussian]
 
     def evaluate(self, pairs: Ints, points: Floats) -> Floats:
-        """At points (2, n): rows of f, ∂f/∂x, ∂f/∂y, and the size of the logs that f is the difference of."""
+        """At points (2, n): rows of f, ∂f/∂x, ∂f/∂y, and how far rounding can move f."""
         return self.apply(_value_and_gradient, 4, pairs, points)
 
-    def apply(
-        self, kernel: Callable[..., Floats], height: int, pairs: Ints, points: Floats, *more: Floats
-    ) -> Floats:
-        """`kernel(terms, *more)` over the points in chunks, as (height, n). Runs of one pair are fastest."""
-        result = np.empty((height, len(pairs)))
-        for rows in chunks(len(pairs), 4 * self._members.shape[1], at_least=128):
-            terms = self._expand(self._table_by_point(pairs[rows]), points[:, rows])
-            result[:, rows] = kernel(terms, *(array[..., rows] for array in more))
-        return result
+    def apply(self, kernel: Callable[..., Floats], height: int, pairs: Ints, *columns: Floats) -> Floats:
+        """`kernel(terms, *rest)` in chunks, as (height, n). The first column is the points."""
+        parts = [
+            kernel(self._expand(pairs[rows], columns[0][:, rows]), *(rest[:, rows] for rest in columns[1:]))
+            for rows in chunks(len(pairs), self._members.shape[2] + 2, at_least=64)
+        ]
+        return parts[0] if len(parts) == 1 else np.concatenate([np.empty((height, 0)), *parts], axis=1)
 
-    def _table_by_point(self, pairs: Ints) -> Floats:
-        if self._only is not None:
-            return self._only
-        starts, stops = runs(pairs[1:] == pairs[:-1])
-        table = self._table(pairs[starts])
-        return table if len(starts) == 1 else table.repeat(stops - starts, axis=-1)
-
-    def _table(self, pairs: Ints) -> Floats:
-        """The log peak and then the shape of every term, (number, side, term, pair)."""
+    def _slots(self, pairs: Ints) -> tuple[Ints, Floats]:
+        """The Gaussian and the log peak of each term of these pairs, (pair, side, term)."""
         length = self._lengths[pairs].max()
-        shapes = self._shapes.take(self._members[:, :length, pairs], axis=1)
-        return np.concatenate([self._log_peaks[None, :, :length, pairs], shapes])
+        return self._members[pairs, :, :length], self._log_peaks[pairs, :, :length]
 
-    def _describe(self) -> Floats:
-        """Each Gaussian's mean, and a, b, c such that its log density falls by (a dx)²/2 + (b dx + c dy)²/2."""
+    def _expand(self, pairs: Ints, points: Floats) -> Terms:
+        """One matrix product for each run of points with the same pair."""
+        homogeneous = np.ones((3, len(pairs)))
+        homogeneous[:2] = points
+        if len(self.first) == 1:
+            maps, peaks, precisions = self._only_pair
+            linear = maps[0] @ homogeneous
+        else:
+            starts, stops = runs(pairs[1:] == pairs[:-1])
+            maps, *constants = self._tables(pairs[starts])
+            peaks, precisions = (own.repeat(stops - starts, axis=-1) for own in constants)
+            linear = np.empty((maps.shape[1], len(pairs)))
+            for own, start, stop in zip(maps, starts.tolist(), stops.tolist(), strict=True):
+                np.matmul(own, homogeneous[:, start:stop], out=linear[:, start:stop])
+        white, gradients = linear.reshape(2, 2, 2, -1, len(pairs))
+        logs = np.einsum("dstn,dstn->stn", white, white)
+        return Terms(np.subtract(peaks, logs, out=logs), gradients, precisions if len(precisions) else None)
+
+    @cached_property
+    def _only_pair(self) -> tuple[Floats, Floats, Floats]:
+        return self._tables(np.zeros(1, int))
+
+    def _tables(self, pairs: Ints) -> tuple[Floats, Floats, Floats]:
+        """The terms' affine maps (pair, row, 3), and their peaks and precisions (..., side, term, pair)."""
+        (members, peaks), (maps, precisions) = self._slots(pairs), self._shapes
+        own = maps.take(members, axis=1).swapaxes(0, 1).reshape(len(pairs), -1, 3)
+        return own, peaks.transpose(1, 2, 0), precisions.take(members.transpose(1, 2, 0), axis=1)
+
+    @cached_property
+    def _shapes(self) -> tuple[Floats, Floats]:
+        """For each Gaussian, maps from (x, y, 1) to the whitened point over √2 and to the gradient.
+
+        The point is whitened before it is squared: an expanded quadratic would lose a narrow term's digits.
+        """
         gaussians = self.problem.gaussians
-        return np.concatenate([gaussians.means.T, gaussians.whiteners.reshape(-1, 4).T[[0, 2, 3]]])
-
-    def _expand(self, table: Floats, points: Floats) -> Terms:
-        peak, (a, b, c) = table[0], table[3:]
-        back = table[1:3] - points[:, None, None]
-        u, v = back
-        v *= c
-        if not self.problem.gaussians.diagonal:
-            v += b * u
-        u *= a
-        logs = np.einsum("d...,d...->...", back, back)
-        logs *= -0.5
-        logs += peak
-        u *= a
-        if not self.problem.gaussians.diagonal:
-            u += b * v
-        v *= c
-        tied = self.problem.gaussians.tied
-        return Terms(logs, back, None if tied else np.array([a * a + b * b, c * c, b * c]))
+        whiten = gaussians.whiteners
+        back = np.concatenate([-whiten, whiten @ gaussians.means[..., None]], axis=2)
+        pull = whiten.mT @ back
+        precisions = np.empty((0, len(gaussians))) if gaussians.tied else -pull[:, [0, 1, 0], [0, 1, 1]].T
+        return np.concatenate([back * 0.5**0.5, pull], axis=1).swapaxes(0, 1), precisions
 
 
-def noise(size: Floats, gradient: Floats) -> Floats:
-    """How far rounding, of the logs and of a point in the unit square, can move a margin."""
-    return 2 * EPSILON * (size + abs(gradient[0]) + abs(gradient[1]) + 4)
+@cache
+def _pairs(count: int) -> tuple[Ints, Ints, Ints]:
+    """The two decisions of each pair, and the pair of each two decisions."""
+    first, second = np.triu_indices(count, 1)
+    pair_of = np.zeros((count, count), int)
+    pair_of[first, second] = pair_of[second, first] = range(len(first))
+    return first, second, pair_of
+
+
+def by_pair(pairs: Ints) -> Ints:
+    """The order in which a batch is evaluated fastest. numpy sorts 16-bit keys in linear time."""
+    return pairs.astype(np.int16).argsort(kind="stable")
+
+
+def summarise(terms: Terms) -> tuple[Floats, Floats, Floats]:
+    """Each side's log and gradient (3, side, n), its terms' weights, and their total.
+
+    The largest weight of a side is 1, and the terms' logs become the logs of the weights.
+    """
+    logs, sides = terms.logs, np.empty((3, 2, terms.logs.shape[2]))
+    tops = logs.max(axis=1, keepdims=True)
+    logs -= tops
+    weights = logs.clip(NEGLIGIBLE, 0)
+    totals = np.exp(weights, out=weights).sum(axis=1)
+    np.add(tops[:, 0], np.log(totals), out=sides[0])
+    np.divide(np.einsum("dstn,stn->dsn", terms.gradients, weights), totals, out=sides[1:])
+    return sides, weights, totals
+
+
+def difference(sides: Floats) -> Floats:
+    """Rows of f, its gradient, and its rounding: that of the logs, and of the point's own last digit."""
+    rows = np.empty((4, sides.shape[2]))
+    np.subtract(sides[:, 0], sides[:, 1], out=rows[:3])
+    np.multiply(abs(sides).sum(axis=(0, 1), initial=4), 2 * EPSILON, out=rows[3])
+    return rows
 
 
 def _value_and_gradient(terms: Terms) -> Floats:
-    weights = terms.logs
-    tops = exponentiate(weights, axis=1)
-    totals = weights.sum(axis=1)
-    sides = np.empty((3, *tops.shape))
-    sides[0] = tops + np.log(totals)
-    sides[1:] = np.einsum("dstn,stn->dsn", terms.gradients, weights) / totals
-    return np.concatenate([sides[:, 0] - sides[:, 1], abs(tops[:1]) + abs(tops[1:])])
+    return difference(summarise(terms)[0])

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, below_one
 from .gaussians import Gaussians
 
 
@@ -27,14 +27,13 @@ class Problem:
     @cached_property
     def regrets(self) -> Floats:
         """Costs that give the same decisions, from 0 to 1."""
-        scaled = np.ldexp(self.costs, -np.frexp(abs(self.costs).max())[1] - 1)
-        regrets: Floats = scaled - scaled.min(axis=1, keepdims=True)
-        return np.ldexp(regrets, -np.frexp(regrets.max())[1])
+        scaled = below_one(self.costs)
+        return below_one(scaled - scaled.min(axis=1, keepdims=True))
 
     def weighted(self) -> Self:
         """Without the Gaussians that only classes of prior 0 use."""
-        used = self.joint.any(axis=0)
-        if used.all():
+        used = self.joint.sum(axis=0).nonzero()[0]
+        if len(used) == len(self.gaussians):
             return self
         return replace(self, gaussians=self.gaussians[used], weights=self.weights[:, used])
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, log
+from .arrays import Floats, Ints, exp_in_place, log
 from .budget import chunks
 from .model import Problem
 
@@ -51,7 +51,7 @@ def exponentiate(logs: Floats, axis: int = 0) -> Floats:
     """Replace logs by exp(logs − top) in place, and return top, their maximum along the axis."""
     top: Floats = logs.max(axis=axis, keepdims=True)
     logs -= top
-    np.exp(logs, out=logs)
+    exp_in_place(logs)
     return top.squeeze(axis)
 
 

@@ -44,7 +44,8 @@ BOOK_MEANS = np.array(
 
 def uniform_means(seed: int, count: int) -> Floats:
     """Uniform on [-5, 0]² and on [0, 5]²."""
-    return 5 * _uniforms(Purpose.UNIFORM_PRESET, seed, count) - np.array([[[5]], [[0]]])
+    means: Floats = 5 * _uniforms(Purpose.UNIFORM_PRESET, seed, count) - np.array([[[5]], [[0]]])
+    return means
 
 
 def esl_means(seed: int, count: int) -> Floats:
@@ -56,4 +57,5 @@ def esl_means(seed: int, count: int) -> Floats:
 def _uniforms(purpose: Purpose, seed: int, count: int) -> Floats:
     """Inside (0, 1). A larger count adds components and moves none."""
     bits = stream(purpose, seed).bit_generator.random_raw((count, 2, 2))
-    return ((bits.swapaxes(0, 1) >> 12) + 0.5) / 2.0**52
+    uniforms: Floats = ((bits.swapaxes(0, 1) >> 12) + 0.5) / 2.0**52
+    return uniforms

@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import EPSILON, Floats, Ints
 
-PURE_NEWTON_STEPS = 6  # after these, every other step bisects, so that the bracket must close
+FREE_STEPS = 4  # after these the bracket is kept up, and every other step bisects it
 MAX_STEPS = 200
 
 
@@ -22,26 +22,26 @@ def solve(
     `function(rows, t)` gives values and slopes. Newton's method stops after a step under `precision`
     times the bracket, which leaves about the square of that.
     """
-    roots, rows, t = guess.copy(), np.arange(len(guess)), guess
-    enough = precision * abs(positive - negative) + 2 * EPSILON * abs(guess)
+    low, high = np.minimum(negative, positive), np.maximum(negative, positive)
+    roots, rows = np.minimum(np.maximum(guess, low), high), np.arange(len(guess))
+    state = np.array(
+        [roots, low, high, precision * (high - low) + 2 * EPSILON * abs(roots), positive - negative]
+    )
     for count in range(MAX_STEPS):
         if not len(rows):
             break
+        t, low, high, enough, direction = state
         value, slope = function(rows, t)
-        above = value > 0
-        negative, positive = np.where(above, negative, t), np.where(above, t, positive)
         with np.errstate(all="ignore"):
-            newton = t - value / slope
-            inside = (newton - negative) * (newton - positive) <= 0
-        settled = abs(newton - t) <= enough
-        if count >= PURE_NEWTON_STEPS and count % 2:
-            inside &= settled
-        if not inside.all():
-            middle = negative + (positive - negative) / 2
-            settled |= (abs(positive - negative) <= enough) | (middle == negative) | (middle == positive)
-            newton = np.where(inside, newton, np.where(settled, t, middle))
-        roots[rows] = newton
+            step = value / slope
+        settled, newton = abs(step) <= enough, t - step
+        if count >= FREE_STEPS:
+            beyond = (value > 0) == (direction > 0)
+            low[~beyond], high[beyond] = t[~beyond], t[beyond]
+            trusted = settled | ((low < newton) & (newton < high) & (count % 2 == 1))
+            newton = np.where(trusted, newton, low + (high - low) / 2)
+            settled |= high - low <= enough + 2 * EPSILON * abs(t)
+        roots[rows] = np.fmin(np.fmax(newton, low), high, out=t)
         going = (~settled).nonzero()[0]
-        rows, t, enough = rows[going], newton[going], enough[going]
-        negative, positive = negative[going], positive[going]
+        rows, state = rows[going], state.take(going, axis=1)
     return roots

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import budget
 from .arrays import EPSILON, Floats, Ints
-from .enclosure import enclose
+from .enclosure import BLUR, enclose
 from .errors import TooManyCellsError
 from .margins import Margins, Terms
 from .model import Problem
@@ -25,15 +25,15 @@ class Thresholds:
 
 
 class _LineMargins(Margins):
-    """Margins along the x axis. Each term is taken relative to the largest, so far points keep their digits."""
+    """Margins along the x axis. Terms are relative to the largest, so far points keep their digits."""
 
-    def _describe(self) -> Floats:
-        gaussians = self.problem.gaussians
-        return np.array([gaussians.means[:, 0], gaussians.covariances[:, 0, 0]])
-
-    def _expand(self, table: Floats, points: Floats) -> Terms:
-        table = np.broadcast_to(table, (*table.shape[:3], points.shape[1]))
-        (peak, mean, variance), x = table, points[0]
+    def _expand(self, pairs: Ints, points: Floats) -> Terms:
+        members, peaks = self._slots(pairs)
+        gaussians, x = self.problem.gaussians, points[0]
+        table = np.array(
+            [peaks, gaussians.means[members, 0], gaussians.covariances[members, 0, 0]]
+        ).transpose(0, 2, 3, 1)
+        peak, mean, variance = table
         deviation = np.sqrt(variance)
         white = (x - mean) / deviation
         logs = peak - white * white / 2
@@ -62,7 +62,8 @@ def thresholds(problem: Problem) -> Thresholds:
     middle = gaussians.means.mean()
     knots = middle + _KNOTS * (np.ptp(gaussians.means) + 4 * gaussians.deviations.max() + 1e-12 * abs(middle))
     first, *others = margins.contenders.nonzero()[0]
-    cuts, decisions = np.empty(0), np.array([first])
+    cuts: Floats = np.empty(0)
+    decisions = np.array([first])
     for challenger in others:
         edges = np.union1d(knots, cuts)
         holders = decisions[cuts.searchsorted(edges[:-1], side="right")]
@@ -80,8 +81,12 @@ def _contest(margins: Margins, low: Floats, high: Floats, pairs: Ints) -> tuple[
             raise TooManyCellsError
         half = (high - low) / 2
         bounds = enclose(margins, pairs, (low + half)[None], np.array([half, 0 * half]))
-        positive, negative = bounds.sign()
-        done = positive | negative | (abs(bounds.slope[0]) > bounds.drift[0]) | bounds.blurred()
+        reach = bounds.reach()
+        done = (
+            (abs(bounds.middle) > reach)
+            | (abs(bounds.slope[0]) > bounds.drift[0])
+            | (reach <= BLUR * bounds.noise)
+        )
         done |= half <= PARTS * EPSILON * abs(low)
         settled.append((low[done], high[done], pairs[done]))
         edges = np.linspace(low[~done], high[~done], PARTS + 1, axis=1)

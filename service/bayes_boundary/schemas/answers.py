@@ -244,7 +244,7 @@ class ThresholdsAnswer(Answer):
 
 @dataclass
 class RiskAnswer(Answer):
-    """Over the whole space. Each uncertainty bounds its figure's mistake; `confusion` is [truth][decision]."""
+    """Each uncertainty bounds its figure's mistake. `confusion` is [truth][decision]."""
 
     classes: list[str]
     error: float

@@ -11,15 +11,16 @@ from .numbers import require_all
 Layout: TypeAlias = Literal["spherical", "diag", "tied", "full"]
 KEY = "covariances"
 ASYMMETRY = 1e-5
+POSITIVE = "A variance must be above 0."
 
 
 def full_matrices(given: Floats, layout: Layout | None, count: int, dimension: int) -> Floats:
     """With shape (count, dimension, dimension)."""
     layout = "spherical" if given.size == 1 and given.ndim < 2 else _layout(given, layout, count, dimension)
     if layout in ("spherical", "diag"):
-        require_all(given > 0, "A variance must be above 0.", KEY)
+        require_all(given > 0, POSITIVE, KEY)
         rows = given.reshape(-1, 1 if layout == "spherical" else dimension)
-        matrices = rows[..., None] * np.eye(dimension)
+        matrices: Floats = rows[..., None] * np.eye(dimension)
     else:
         matrices = _checked(given).reshape(-1, dimension, dimension)
     return matrices if len(matrices) == count else matrices.repeat(count, axis=0)
@@ -64,13 +65,17 @@ def _layout(given: Floats, named: Layout | None, count: int, dimension: int) -> 
 def _checked(matrices: Floats) -> Floats:
     """Symmetric and positive definite, judged on the correlations so that units do not matter."""
     dimension = matrices.shape[-1]
-    require_all((matrices > 0) | ~np.eye(dimension, dtype=bool), "A variance must be above 0.", KEY)
-    deviations = np.sqrt(matrices.diagonal(axis1=-2, axis2=-1))
+    variances = matrices.diagonal(axis1=-2, axis2=-1)
+    if variances.min() <= 0:
+        require_all((matrices > 0) | ~np.eye(dimension, dtype=bool), POSITIVE, KEY)
+    if np.count_nonzero(matrices) == variances.size:
+        return matrices
+    deviations = np.sqrt(variances)
     with np.errstate(over="ignore"):
         correlations = (matrices / deviations[..., None] / deviations[..., None, :]).clip(-2, 2)
     require_all(
         abs(correlations - correlations.mT) <= ASYMMETRY,
-        "The matrix is not symmetric: this entry differs from its mirror across the diagonal. Make them equal.",
+        "The matrix is not symmetric: this entry differs from its mirror image. Make them equal.",
         KEY,
     )
     require_all(

@@ -1,6 +1,7 @@
 """The building blocks of requests: strict objects, numbers, text, and the error that they raise."""
 
 import difflib
+import json
 import unicodedata
 from typing import Annotated, Any
 
@@ -55,7 +56,11 @@ def describe(value: object) -> str:
             return f"a list of {len(value)}"
         case dict():
             return "an object"
-    return "a number"
+        case float():
+            return json.dumps(value)
+        case int() if abs(value) < 1e30:
+            return str(value)
+    return "a huge number"
 
 
 class Strict(BaseModel):

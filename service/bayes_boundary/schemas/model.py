@@ -75,10 +75,8 @@ class SpelledModel(Strict):
         """Before the covariances are expanded, which is where a small request grows."""
         if isinstance(classes, list):
             require_within(info, "max_classes", len(classes))
-            tables = [one.get("means") for one in classes if isinstance(one, dict)]
-            tables = [
-                rows for rows in tables if isinstance(rows, list) and rows and isinstance(rows[0], list)
-            ]
+            given = [one.get("means") for one in classes if isinstance(one, dict)]
+            tables = [rows for rows in given if isinstance(rows, list) and rows and isinstance(rows[0], list)]
             _require_model_size(
                 info, sum(map(len, tables)), max((len(rows[0]) for rows in tables), default=1)
             )
@@ -89,7 +87,7 @@ class SpelledModel(Strict):
         names = [str(index) if one.name is None else one.name for index, one in enumerate(classes)]
         for index, one in enumerate(classes):
             if one.means.shape[1] != dimension:
-                detail = f"These means have {one.means.shape[1]} number(s), and the first class's have {dimension}."
+                detail = f"These means have {one.means.shape[1]} number(s); the first have {dimension}."
                 raise InvalidError(f"{detail} All classes need one dimension.", "classes", index, "means")
             if (one.prior is None) != (classes[0].prior is None):
                 raise InvalidError("Give a prior for every class, or for none.", "classes", index)

@@ -1,9 +1,12 @@
 """Nested JSON lists as numpy arrays, checked a whole level at a time."""
 
+import math
 import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import PlainValidator
@@ -17,30 +20,24 @@ DEEPEST = 3
 
 def read_array(value: Any) -> Floats:
     """A number, or lists of them up to three deep, all finite and with no ragged row."""
-    level, shape = [value], list[int]()
-    while level and type(level[0]) is list and len(shape) < DEEPEST:
-        length = len(level[0])
-        if set(map(type, level)) != {list} or set(map(len, level)) != {length}:
-            index = next(i for i, row in enumerate(level) if type(row) is not list or len(row) != length)
-            _refuse(
-                f"Expected a list of {length}, like the first, but got {describe(level[index])}.",
-                index,
-                shape,
-            )
-        level = list(chain.from_iterable(level))
-        shape.append(length)
-    if not level:
+    rows, shape = [[value]], list[int]()  # the lists that hold the level being read
+    while rows[0] and type(first := rows[0][0]) is list and len(shape) < DEEPEST:
+        rows = list(chain.from_iterable(rows))
+        if set(map(type, rows)) != {list} or set(map(len, rows)) != {len(first)}:
+            expected = f"a list of {len(first)}, like the first"
+            raise _fault(rows, shape, expected, lambda row: type(row) is list and len(row) == len(first))
+        shape.append(len(first))
+    if not rows[0]:
         raise InvalidError("The list is empty. Give at least one number.")
-    if not set(map(type, level)) <= NUMBER:
-        index = next(i for i, item in enumerate(level) if type(item) not in NUMBER)
-        _refuse(f"Expected a number, but got {describe(level[index])}.", index, shape)
-    try:
-        array = np.fromiter(level, float, len(level)).reshape(shape)
-    except OverflowError:
-        index = next(i for i, item in enumerate(level) if abs(item) > sys.float_info.max)
-        _refuse("The number is too large for float64.", index, shape)
-    require_all(np.isfinite(array), "Expected a finite number, but got NaN or Infinity.")
-    return array
+    if not set(map(type, chain.from_iterable(rows))) <= NUMBER:
+        raise _fault(chain.from_iterable(rows), shape, "a number", lambda item: type(item) in NUMBER)
+    with suppress(OverflowError):
+        array = np.fromiter(chain.from_iterable(rows), float, math.prod(shape))
+        if np.isfinite(array).all():
+            return array.reshape(shape)
+    raise _fault(
+        chain.from_iterable(rows), shape, "a finite float64", lambda item: abs(item) <= sys.float_info.max
+    )
 
 
 def require_all(good: Mask | np.bool_, detail: str, *path: str | int) -> None:
@@ -49,8 +46,13 @@ def require_all(good: Mask | np.bool_, detail: str, *path: str | int) -> None:
         raise InvalidError(detail, *path, *np.argwhere(~good)[0].tolist())
 
 
-def _refuse(detail: str, index: int, shape: list[int]) -> NoReturn:
-    raise InvalidError(detail, *map(int, np.unravel_index(index, shape)))
+def _fault(
+    items: Iterable[Any], shape: list[int], expected: str, good: Callable[[Any], bool]
+) -> InvalidError:
+    index, item = next((index, item) for index, item in enumerate(items) if not good(item))
+    return InvalidError(
+        f"Expected {expected}, but got {describe(item)}.", *map(int, np.unravel_index(index, shape))
+    )
 
 
 def _vector(value: Any) -> Floats:
@@ -62,7 +64,8 @@ def _vector(value: Any) -> Floats:
 
 def _amounts(value: Any) -> Floats:
     array = _vector(value)
-    require_all((array >= 0).reshape(np.shape(value)), "Expected 0 or more, but got a negative number.")
+    if array.min() < 0:
+        require_all((array >= 0).reshape(np.shape(value)), "Expected 0 or more, but got a negative number.")
     if not array.any():
         raise InvalidError("All of these are 0. Make at least one positive.")
     return array

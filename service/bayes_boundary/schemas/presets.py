@@ -16,7 +16,7 @@ class Preset:
     means: Floats | Callable[[int, int], Floats]  # fixed, or a recipe that takes a seed and a count
 
     @property
-    def options(self) -> dict[str, float | list[float] | list[list[float]]]:
+    def options(self) -> dict[str, object]:
         """What a request may set, with the defaults."""
         recipe = {"seed": 0, "n_components": self.n_components, "variance": self.variance}
         return {**(recipe if callable(self.means) else {}), "priors": [0.5, 0.5], "costs": [[0, 1], [1, 0]]}

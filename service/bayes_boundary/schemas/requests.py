@@ -61,7 +61,8 @@ class ViewedRequest(ModelRequest):
                 f"This route views {need} feature(s), as in {axes}, not {have}.", "view", "axes"
             )
         raise InvalidError(
-            f'The model has {have} dimensions, and this route views {need}. Add "view": {{"axes": {axes}}} for '
+            f"The model has {have} dimensions, and this route views {need}. "
+            f'Add "view": {{"axes": {axes}}} for '
             f'the marginal, and in it "at": [{have} numbers] for the slice through a point.',
             "view",
         )
@@ -72,13 +73,11 @@ class ViewedRequest(ModelRequest):
         return points * len(self.viewed.owners) * max(1, dimension / 2 + dimension**2 / 100 - 0.04)
 
     def proof_cost(self) -> float:
-        """Cells grow with the classes and with how thin the components are."""
+        """Cells grow with how thin the components are."""
         parts = self.viewed.components
-        with np.errstate(all="ignore"):
-            sides = np.linalg.norm(parts.roots / parts.deviations.max(axis=0)[:, None], axis=(1, 2))
-            areas = (parts.roots.diagonal(axis1=1, axis2=2) / parts.deviations.max(axis=0)).prod(axis=1)
-            thinness = float(np.fmin(sides**2 / areas, 1e6).sum())
-        return (5000 + 20 * thinness) * len(parts) * 5
+        # A component's deviation along y, over what is left of it once x is known.
+        thinness = 0 if parts.diagonal else float(parts.deviations[:, -1] @ parts.whiteners[:, -1, -1])
+        return (25_000 + 200 * thinness) * len(parts)
 
 
 class SampleOptions(Strict):
@@ -155,7 +154,7 @@ class WindowRequest(ViewedRequest):
     view: View | None = None
     bounds: PlotBounds | None = None
 
-    dimensions = (2,)
+    dimensions: ClassVar[tuple[int, ...]] = (2,)
 
     @cached_property
     def window(self) -> Window:
@@ -307,5 +306,5 @@ class PlotRequest(WindowRequest):
 
 def _require_columns(points: Points, dimension: int) -> None:
     if points.shape[1] != dimension:
-        detail = f"Each point has {points.shape[1]} number(s), and the model as viewed has {dimension} dimension(s)."
+        detail = f"Each point has {points.shape[1]} number(s), and the model has {dimension} dimension(s)."
         raise InvalidError(f"{detail} Give one row of {dimension} for each point.", "points")

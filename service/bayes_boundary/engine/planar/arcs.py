@@ -1,8 +1,7 @@
 """Pieces of boundary, each inside one proven cell, and points on them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..arrays import Floats, Ints, Mask, ragged, runs
 from ..errors import TooManyCellsError
 from ..margins import Margins
 from ..roots import solve
-from .cells import Leaves, position
+from .cells import Leaves
 
 SHORTEST = 1e-13  # an arc this short is not split again
 
@@ -24,14 +23,17 @@ class Arcs:
     leaves: Leaves
     precision: float  # the last Newton step for a point, as a share of its cell
     leaf: Ints
-    start: Floats  # (4, n): x, y and the margin's gradient there
+    start: Floats  # (5, n): x, y, and there the margin's gradient and rounding
     end: Floats
 
     def __len__(self) -> int:
         return len(self.leaf)
 
-    def __getitem__(self, rows: Ints | slice) -> Self:
-        return replace(self, leaf=self.leaf[rows], start=self.start[:, rows], end=self.end[:, rows])
+    def __getitem__(self, rows: Ints) -> "Arcs":
+        return self.holding(self.leaf[rows], self.start.take(rows, axis=1), self.end.take(rows, axis=1))
+
+    def holding(self, leaf: Ints, start: Floats, end: Floats) -> "Arcs":
+        return Arcs(self.margins, self.leaves, self.precision, leaf, start, end)
 
     @property
     def pair(self) -> Ints:
@@ -44,7 +46,7 @@ class Arcs:
     @property
     def sides(self) -> Ints:
         """The decisions on the left and on the right, (n, 2)."""
-        return np.column_stack([self.margins.first, self.margins.second])[self.pair]
+        return np.array([self.margins.first, self.margins.second]).T[self.pair]
 
     @property
     def chord(self) -> Floats:
@@ -61,56 +63,65 @@ class Arcs:
 
     def contested(self) -> Mask:
         """Whether a third decision may win in each arc's cell."""
-        contested: Mask = self.leaves.contenders.sum(axis=1)[self.leaf] > 2
+        contested: Mask = self.leaves.contenders.sum(axis=0)[self.leaf] > 2
         return contested
 
     def sag(self) -> Floats:
         """How far each strays from its chord: the most that a cubic with the same end tangents can."""
-        dx, dy = self.chord
-        lean = [
-            abs(gx * dx + gy * dy) / (np.hypot(gx, gy) + 1e-300) for gx, gy in (self.start[2:], self.end[2:])
-        ]
-        sag: Floats = np.maximum(*lean) / 4
+        (dx, dy), (gx, gy) = self.chord, self.gradients()
+        lean = abs(gx * dx + gy * dy) / (np.hypot(gx, gy) + 1e-300)
+        sag: Floats = np.maximum(lean[0], lean[1]) / 4
         return sag
 
+    def gradients(self) -> Floats:
+        """At both ends: (axis, end, n)."""
+        return np.array([self.start[2:4], self.end[2:4]]).swapaxes(0, 1)
+
+    def swerve(self, gradient: Floats) -> Floats:
+        """How much faster than its chord each arc moves along its monotone axis, given the gradient there."""
+        (dx, dy), (gx, gy), axis = self.chord, gradient, self.axis
+        swerve: Floats = -(gx * dx + gy * dy) / np.where(axis < 0, np.inf, np.where(axis, gy, gx))
+        return swerve
+
     def velocity(self, gradient: Floats) -> Floats:
-        """d(x, y)/dt at a point of each arc, given the margin's gradient there. See `at` for t."""
-        chord, axis = self.chord, self.axis
-        along = np.array([axis == 0, axis == 1])
-        lean = (gradient * chord).sum(axis=0)
-        return chord - np.divide(lean, gradient, out=np.zeros_like(chord), where=along & (gradient != 0))
+        """d(x, y)/dt at a point of each arc, given the gradient there. See `at` for t."""
+        velocity: Floats = self.chord + self.swerve(gradient) * (self.axis == np.arange(2)[:, None])
+        return velocity
 
     def at(self, rows: Ints, t: Floats) -> Floats:
-        """Points (4, n) on these arcs. Each is a graph over one axis, along which t runs from 0 to 1.
+        """Points (5, n) on these arcs. Each is a graph over one axis, along which t runs from 0 to 1.
 
         An arc in an unproven cell is taken to be its chord.
         """
-        chord = self.chord
-        first, last = (self.velocity(end[2:]) - chord for end in (self.start, self.end))
-        bulge = (1 - t) * first.take(rows, axis=1) - t * last.take(rows, axis=1)
-        points = self.start.take(rows, axis=1)
-        points[:2] += t * (chord.take(rows, axis=1) + (1 - t) * bulge)
+        first, last = self.swerve(self.gradients()).take(rows, axis=1)
+        points, leaf, leaves = self.start.take(rows, axis=1), self.leaf[rows], self.leaves
+        points[:2] += t * self.chord.take(rows, axis=1)
+        bulge = t * (1 - t) * (first - t * (first + last))  # of the cubic with the same end tangents
 
-        proven = (self.axis[rows] >= 0).nonzero()[0]
-        leaf, leaves = self.leaf[rows[proven]], self.leaves
-        axis, corner, size = leaves.axis[leaf], leaves.corner.take(leaf, axis=1), leaves.size[leaf]
-        rising, column = leaves.rising[leaf], np.arange(len(leaf))
-        negative, positive = (position(corner + size * side)[axis, column] for side in (~rising, rising))
-        guesses = points[:2].take(proven, axis=1)
+        proven = (leaves.axis[leaf] >= 0).nonzero()[0]
+        leaf = leaf[proven]
+        axis, (negative, positive) = leaves.axis[leaf], leaves.brackets.take(leaf, axis=1)
+        points[axis, proven] += bulge[proven]
         points[:, proven] = project(
-            self.margins, leaves.pair[leaf], guesses, axis, negative, positive, self.precision
+            self.margins,
+            leaves.pair[leaf],
+            points.take(proven, axis=1),
+            axis,
+            negative,
+            positive,
+            self.precision,
         )
         return points
 
-    def split(self, counts: Ints) -> tuple[Self, Ints]:
+    def split(self, counts: Ints) -> tuple["Arcs", Ints]:
         """Each arc in so many parts, and the arc that each part came from."""
         parent, rank = ragged(counts)
         inner = rank.nonzero()[0]
         start, end = self.start.take(parent, axis=1), self.end.take(parent, axis=1)
         start[:, inner] = end[:, inner - 1] = self.at(parent[inner], rank[inner] / counts[parent[inner]])
-        return replace(self, leaf=self.leaf[parent], start=start, end=end), parent
+        return self.holding(self.leaf[parent], start, end), parent
 
-    def refine(self, parts_needed: Callable[[Self], Ints], pending: Mask, halve: Mask) -> Self:
+    def refine(self, parts_needed: Callable[["Arcs"], Ints], pending: Mask, halve: Mask) -> "Arcs":
         """Split the pending arcs, and then their parts, until each needs one part. Those that need none go.
 
         An arc's ends can miss a bend in its middle, so those marked `halve` are split at least once.
@@ -139,16 +150,17 @@ def project(
     positive: Floats,
     precision: float,
 ) -> Floats:
-    """Move each guess (2, n) along its axis to the root in its bracket. Gives x, y and the gradient."""
-    points, column = np.concatenate([guesses, guesses]), np.arange(len(pairs))
+    """Move each guess along its axis to the root in its bracket. Gives points as `Arcs` holds them."""
+    points, column = np.empty((5, len(pairs))), np.arange(len(pairs))
+    points[:2] = guesses[:2]
+    flat, moving = points.reshape(-1), axis * len(pairs) + column
 
     def margin(rows: Ints, t: Floats) -> tuple[Floats, Floats]:
-        along = axis[rows]
-        points[along, rows] = t
+        own = moving[rows]
+        flat[own] = t
         found = margins.evaluate(pairs[rows], points[:2].take(rows, axis=1))
-        points[2, rows], points[3, rows] = found[1:3]
-        return found[0], np.where(along, found[2], found[1])
+        points[2:, rows] = found[1:]
+        return found[0], flat[own + 2 * len(pairs)]
 
-    inside = guesses[axis, column].clip(np.minimum(negative, positive), np.maximum(negative, positive))
-    points[axis, column] = solve(margin, negative, positive, inside, precision)
+    flat[moving] = solve(margin, negative, positive, flat[moving], precision)
     return points

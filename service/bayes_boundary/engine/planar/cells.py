@@ -1,21 +1,24 @@
 """Step 1: split the square until every cell is proven to hold at most one plain arc of each margin."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
 from .. import budget
 from ..arrays import Floats, Ints, Mask, ragged
-from ..enclosure import Enclosure, enclose
+from ..enclosure import BLUR, Enclosure, enclose
 from ..errors import PrecisionError, TooManyCellsError
-from ..margins import Margins
-from ..model import Problem
+from ..margins import Margins, by_pair
 from ..posterior import classify
 
 ROOTS = 16  # cells along each side at the start
 FLOOR = 0.45  # cells of this many tolerances are not split, as any chord in them is close enough
 JUNCTION_FLOOR = 1e-11  # except where a junction may hide, which must be exact
+WIDEST_BLUR = 1e-4  # a crossing of many lines is this flat; anything flatter is refused
+FEW = 1200  # cells times terms
 CROWD = 8  # a coarse cell with more contenders is split without trying all their pairs
 
 # The grid is a little uneven and stops a hair short of the square's edges, so that the
@@ -27,7 +30,8 @@ _LINEAR, _SQUARE = (1 - 2 * INSET + _BEND) / ROOTS, -_BEND / ROOTS**2
 
 def position(grid: Floats) -> Floats:
     """Grid coordinates (2, n), which are exact binary fractions of a root cell, in the unit square."""
-    return INSET + grid * (_LINEAR + _SQUARE * grid)
+    places: Floats = INSET + grid * (_LINEAR + _SQUARE * grid)
+    return places
 
 
 def to_frame(points: Floats) -> Floats:
@@ -44,94 +48,107 @@ class Leaves:
     size: Floats
     axis: Ints  # along which the margin is strictly monotone; -1 in a cell too small to matter
     rising: Mask  # whether it rises along that axis
-    contenders: Mask  # (n, decisions): those that may win somewhere in the cell
+    contenders: Mask  # (decisions, n): those that may win somewhere in the cell
 
     def box(self) -> tuple[Floats, Floats]:
         return position(self.corner), position(self.corner + self.size)
 
-
-class _Cells(NamedTuple):
-    corner: Floats  # (2, n)
-    contenders: Mask  # (n, decisions)
-
-    def split(self, rows: slice, parts: int, size: float) -> "_Cells":
-        offsets = np.indices((parts, parts)).reshape(2, 1, -1) * size
-        corners = (self.corner[:, rows, None] + offsets).reshape(2, -1)
-        return _Cells(corners, self.contenders[rows].repeat(parts * parts, axis=0))
+    @cached_property
+    def brackets(self) -> Floats:
+        """The two ends of each cell along its monotone axis, the one with the lower margin first."""
+        ends = np.array([np.where(self.axis, y, x) for x, y in self.box()])
+        return np.where(self.rising, ends, ends[::-1])
 
 
-def prove(margins: Margins, tolerance: float) -> Leaves:
-    pending, size, parts = _Cells(np.zeros((2, 1)), margins.contenders[None]), float(ROOTS), ROOTS
-    found: list[tuple[Floats | Ints | Mask, ...]] = []
-    while count := len(pending.contenders):
-        size /= parts
-        if count + sum(len(leaves[0]) for leaves in found) > budget.current().max_cells:
+@dataclass(frozen=True)
+class Detail:
+    """What the proof may leave open."""
+
+    tolerance: float  # regions thinner than this
+    bump: float  # bumps on a line that are lower than this
+    blur: float = BLUR  # cells in which a margin varies by no more than so many roundings
+
+
+def prove(margins: Margins, detail: Detail) -> Leaves:
+    corners, contenders = np.zeros((2, 1)), margins.contenders[:, None]
+    size, parts, total, found = float(ROOTS), ROOTS, 0, []
+    while count := corners.shape[1]:
+        if count + total > budget.current().max_cells:
             raise TooManyCellsError
-        undecided = []
-        for rows in budget.chunks(count, parts * parts * len(margins.contenders) // 2):
-            leaves, rest = _examine(margins, pending.split(rows, parts, size), size, tolerance)
+        size, undecided = size / parts, []
+        for rows in budget.chunks(count, parts * parts * len(contenders) // 2):
+            children = (corners[:, rows, None] + size * _offsets(parts)).reshape(2, -1)
+            inherited = contenders[:, rows].repeat(parts * parts, axis=1)
+            leaves, split = _examine(margins, children, inherited, size, detail)
             found.append(leaves)
-            undecided.append(rest)
-        pending = _Cells(
-            np.hstack([c.corner for c in undecided]), np.vstack([c.contenders for c in undecided])
-        )
+            total += len(leaves[0])
+            undecided.append((children.take(split, axis=1), inherited.take(split, axis=1)))
+        corners, contenders = _joined(undecided)
         # A level has a fixed cost, so a few cells are split finely.
-        parts = 4 if len(pending.contenders) * len(margins.problem.gaussians) < 4000 else 2
-    pair, corner, sizes, axis, rising, contenders = (
-        np.concatenate(c, axis=-1) for c in zip(*found, strict=True)
-    )
-    return Leaves(pair, corner, sizes, axis, rising, contenders.T)
+        parts = 4 if corners.shape[1] * len(margins.problem.gaussians) < FEW else 2
+    return Leaves(*_joined(found))
 
 
 def _examine(
-    margins: Margins, cells: _Cells, size: float, tolerance: float
-) -> tuple[tuple[Floats | Ints | Mask, ...], _Cells]:
+    margins: Margins, corners: Floats, contenders: Mask, size: float, detail: Detail
+) -> tuple[tuple[Any, ...], Ints]:
     """The columns of `Leaves` for the cells that are settled, and the cells that must be split."""
-    low, high = position(cells.corner), position(cells.corner + size)
-    centres, halves, contenders = (low + high) / 2, (high - low) / 2, cells.contenders
-    width = 1.04 * size / ROOTS
-    split = np.zeros(len(contenders), bool)
-    if np.count_nonzero(contenders) > 3 * len(contenders):
-        _knock_out(margins, contenders, *_against_favourite(margins, contenders, centres), centres, halves)
-        split = (contenders.sum(axis=1) > CROWD) & (width > max(2e-3, tolerance))
-    cell, pair = _all_pairs(margins, contenders & ~split[:, None])
-    bounds = _knock_out(margins, contenders, cell, pair, centres, halves)
-    live = (contenders[cell, margins.first[pair]] & contenders[cell, margins.second[pair]]).nonzero()[0]
-    cell, pair, bounds = cell[live], pair[live], Enclosure(*(field[..., live] for field in bounds))
+    low, width = position(corners), 1.04 * size / ROOTS
+    halves = (position(corners + size) - low) / 2
+    centres, split = low + halves, np.zeros(low.shape[1], bool)
+    if len(contenders) == 2:
+        cell = np.arange(len(split) * contenders.all())
+        pair = np.zeros_like(cell)
+        bounds = enclose(margins, pair, centres[:, : len(cell)], halves[:, : len(cell)])
+        reach = bounds.reach()
+        live = abs(bounds.middle) <= reach
+    else:
+        if np.count_nonzero(contenders) > 3 * len(split):
+            _knock_out(
+                margins, contenders, *_against_favourite(margins, contenders, centres), centres, halves
+            )
+            split = (contenders.sum(axis=0) > CROWD) & (width > max(2e-3, detail.tolerance))
+        cell, pair = _all_pairs(margins, contenders & ~split)
+        bounds = _knock_out(margins, contenders, cell, pair, centres, halves)
+        reach = bounds.reach()
+        live = contenders[margins.first[pair], cell] & contenders[margins.second[pair], cell]
 
-    axis = _monotone_axis(bounds, tolerance / width)
-    blurred = bounds.blurred()
-    if width > max(1e-4, tolerance) and (blurred & (axis < 0)).any():
+    plain, axis = _monotone_axis(bounds, detail.bump / width)
+    unproven = live & ~plain
+    unsure = cell[unproven & (reach > detail.blur * bounds.noise)]
+    if len(unsure) < np.count_nonzero(unproven) and width > max(WIDEST_BLUR, detail.tolerance):
         raise PrecisionError(
             "Two classes differ by less than float64 can show over part of the window. "
             "Widen the window, or make the classes either identical or further apart."
         )
-    unsure = cell[(axis < 0) & ~blurred]
-    if width > FLOOR * tolerance:
+    if width > FLOOR * detail.tolerance:
         split[unsure] = True
     elif width > JUNCTION_FLOOR:
-        split[unsure] = contenders[unsure].sum(axis=1) > 2
+        split[unsure] = contenders[:, unsure].sum(axis=0) > 2
 
-    keep = (~split[cell]).nonzero()[0]
-    cell, axis = cell[keep], axis[keep]
-    rising = bounds.slope[axis, keep] > 0
-    leaves = (pair[keep], cells.corner[:, cell], np.full(len(cell), size), axis, rising, contenders[cell].T)
-    return leaves, _Cells(cells.corner[:, split], contenders[split])
+    keep = (live & ~split[cell]).nonzero()[0]
+    cell, axis = cell[keep], np.where(plain[keep], axis[keep], -1)
+    place = corners.take(cell, axis=1), np.full(len(cell), size)
+    return (
+        pair[keep],
+        *place,
+        axis,
+        bounds.slope[axis, keep] > 0,
+        contenders.take(cell, axis=1),
+    ), split.nonzero()[0]
 
 
-def _monotone_axis(bounds: Enclosure, tolerance: float) -> Ints:
-    """An axis over which the zero set is one smooth graph that crosses no edge twice, or -1.
+def _monotone_axis(bounds: Enclosure, bump: float) -> tuple[Mask, Mask]:
+    """Where the zero set is one smooth graph that crosses no edge twice, and whether y is the monotone axis.
 
-    The tolerance is in cell widths.
+    The bump is in cell widths.
     """
     tilt = abs(bounds.slope)
     least = tilt - 1.1 * bounds.drift
     # If f is monotone along one axis only, the two edges across it must be free of roots.
-    clear = tilt - tilt[::-1] > np.maximum(bounds.fall - bounds.value, bounds.rise + bounds.value)
-    plain = (least > 0) & ((least[::-1] > 0) | clear)
-    steepest = np.where(plain, least, -1)
-    smooth = bounds.roughness < np.maximum(steepest[0], steepest[1]) * (tolerance / 8)
-    return np.where(smooth, steepest[1] > steepest[0], -1)
+    clear = tilt - tilt[::-1] > abs(bounds.middle) + bounds.slack
+    along_x, along_y = least * (clear | (least[::-1] > 0))
+    return abs(bounds.roughness) < np.maximum(along_x, along_y) * bump, along_y > along_x
 
 
 def _knock_out(
@@ -139,29 +156,39 @@ def _knock_out(
 ) -> Enclosure:
     """Enclose these margins, and strike out each decision that loses throughout its cell."""
     bounds = enclose(margins, pair, centres.take(cell, axis=1), halves.take(cell, axis=1))
-    positive, negative = bounds.sign()
-    contenders[cell[positive], margins.second[pair[positive]]] = False
-    contenders[cell[negative], margins.first[pair[negative]]] = False
+    sure = (abs(bounds.middle) > bounds.reach()).nonzero()[0]
+    loser = np.where(bounds.middle[sure] > 0, margins.second[pair[sure]], margins.first[pair[sure]])
+    contenders[loser, cell[sure]] = False
     return bounds
 
 
 def _against_favourite(margins: Margins, contenders: Mask, centres: Floats) -> tuple[Ints, Ints]:
     """Each contender paired with the winner at the cell's centre, which most of them lose to."""
-    problem: Problem = margins.problem
-    favourite = classify(problem, centres.T).decision
-    decision, cell = contenders.T.nonzero()
-    rivals = (decision != favourite[cell]) & contenders[cell, favourite[cell]]
-    return cell[rivals], margins.pair_of[decision, favourite[cell]][rivals]
+    favourite = classify(margins.problem, centres.T).decision
+    decision, cell = contenders.nonzero()
+    rivals = (decision != favourite[cell]) & contenders[favourite[cell], cell]
+    return _sorted(cell[rivals], margins.pair_of[decision, favourite[cell]][rivals])
 
 
 def _all_pairs(margins: Margins, contenders: Mask) -> tuple[Ints, Ints]:
-    """Cells and pairs, sorted by pair."""
-    if len(margins.first) == 1:
-        cell = (contenders[:, 0] & contenders[:, 1]).nonzero()[0]
-        return cell, np.zeros_like(cell)
-    cell, decision = contenders.nonzero()
-    later = cell.searchsorted(cell, side="right") - np.arange(len(cell)) - 1
-    one, gap = ragged(later)
-    pair = margins.pair_of[decision[one], decision[one + gap + 1]]
-    order = pair.argsort(kind="stable")
-    return cell[one[order]], pair[order]
+    cell, decision = contenders.T.nonzero()
+    one, gap = ragged(cell.searchsorted(cell, side="right") - np.arange(len(cell)) - 1)
+    return _sorted(cell[one], margins.pair_of[decision[one], decision[one + gap + 1]])
+
+
+def _sorted(cell: Ints, pair: Ints) -> tuple[Ints, Ints]:
+    order = by_pair(pair)
+    return cell[order], pair[order]
+
+
+@cache
+def _offsets(parts: int) -> Ints:
+    return np.indices((parts, parts)).reshape(2, 1, -1)
+
+
+def _joined(batches: list[tuple[Any, ...]]) -> Sequence[Any]:
+    return (
+        batches[0]
+        if len(batches) == 1
+        else [np.concatenate(own, axis=-1) for own in zip(*batches, strict=True)]
+    )

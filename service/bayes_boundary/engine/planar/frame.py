@@ -28,8 +28,10 @@ def frame(problem: Problem, window: Window, starts: Floats, ends: Floats, sides:
     # Walking the frame, a line's start leads from its left to its right, and its end leads back.
     steps = np.concatenate([np.zeros((4, 2), int), sides, sides[:, ::-1]])
     x, y = points.T
-    edge = np.select([y == y0, x == x1, y == y1, x == x0], range(4), -1)
-    order = np.lexsort([np.choose(edge % 4, [x, y, -x, -y]), edge])[np.count_nonzero(edge < 0) :]
+    touches = np.array([y == y0, x == x1, y == y1, x == x0])
+    on = touches.any(axis=0).nonzero()[0]
+    edge = touches[:, on].argmax(axis=0)
+    order = on[np.lexsort([np.array([x, y, -x, -y])[edge, on], edge])]
     points, steps = points[[*order, order[0]]], steps[order]
 
     # Counting entries and exits does not depend on the order of ends that coincide.

@@ -86,6 +86,6 @@ def meetings(ends: Floats, sides: Ints, radius: float, widest: float = WIDEST) -
         balance = np.zeros((len(ends), sides.max() + 1), int)
         np.add.at(balance, (meeting[:, None], sides), [1, -1])
         balance[meeting[on_frame(ends)]] = 0
-        loose, radius = balance.any(axis=1)[meeting].nonzero()[0], 2 * radius
+        loose, radius = np.flatnonzero(balance[meeting].any(axis=1)), 2 * radius
     rank = order.argsort()
     return order[meeting[rank]], radii[rank]

@@ -5,21 +5,21 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from ..arrays import EPSILON, Ints
+from ..arrays import Ints
 from ..errors import PrecisionError
 from ..margins import Margins
 from ..model import Problem
 from ..window import Window
 from .arcs import Arcs
-from .cells import FLOOR, prove, to_frame
+from .cells import Detail, prove, to_frame
 from .junctions import Line, join
 from .marching import march
 from .rivals import keep_winning
 
-# Shares of the tolerance. The rest covers what the estimate of a sag can miss.
-SAG, THINNING = 0.5, 0.3
+# Shares of the tolerance: for a chord's estimated sag, for dropping vertices, and for an unseen bump.
+SAG, THINNING, BUMP = 0.55, 0.25, 0.1
 EXACT = 1e-9  # how near a vertex is to the true boundary
-PRECISION = 1e-5  # of a cell, for the last Newton step, which leaves about 1e-12 of the square
+PRECISION = 2e-5  # of a cell, for the last Newton step, which leaves about 1e-11 of the square
 
 
 def boundary(problem: Problem, window: Window, tolerance: float) -> list[Line]:
@@ -44,10 +44,10 @@ def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
 
     def parts_to_follow_the_bend(arcs: Arcs) -> Ints:
         excess = arcs.sag() / (SAG * tolerance)  # sag falls with the square of length
-        return np.where(excess > 1, 1.15 * np.sqrt(excess) + 1, 1).astype(int)
+        return np.where(excess > 1, 1.3 * np.sqrt(excess) + 1, 1).astype(int)
 
     margins = Margins(problem)
-    arcs = march(margins, prove(margins, tolerance), PRECISION)
+    arcs = march(margins, prove(margins, Detail(tolerance, BUMP * tolerance)), PRECISION)
     _require_exact_vertices(arcs, exactness)
     arcs = keep_winning(arcs)
     arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, halve=~arcs.contested())
@@ -56,9 +56,9 @@ def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
 
 def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
     """Refuse a margin so flat that its rounding moves the line. Single flat spots are crossings."""
-    probes = arcs[:: len(arcs) // 8 + 1]
-    _, gx, gy, size = arcs.margins.evaluate(probes.pair, probes.start[:2])
-    if 2 * np.count_nonzero(EPSILON * (size + 1) > exactness * np.hypot(gx, gy)) > len(probes):
+    _, _, gx, gy, noise = arcs.start
+    vague, lengths = noise > 4 * exactness * np.hypot(gx, gy), np.hypot(*arcs.chord)
+    if lengths @ vague > lengths.sum() / 2:
         raise PrecisionError(
             "The classes differ too little across this window for float64 to place their boundary. "
             "Widen the window, or move the classes apart."
@@ -70,10 +70,14 @@ def _stretches(arcs: Arcs, tolerance: float) -> list[Line]:
     if not len(arcs):
         return []
     starts, stops = arcs.stretches()
-    points = to_frame(np.insert(arcs.start[:2], stops, arcs.end[:2, stops - 1], axis=1)).T
-    proven = np.logical_or.reduceat(arcs.axis >= 0, starts)
-    paths = np.split(points, (stops + np.arange(len(stops)) + 1)[:-1])
-    lines = [Line(left, right, path) for (left, right), path in zip(arcs.sides[starts].tolist(), paths, strict=True)]
+    tails, heads = to_frame(arcs.start[:2]).T, to_frame(arcs.end[:2].take(stops - 1, axis=1)).T
+    proven = np.logical_and.reduceat(arcs.axis >= 0, starts)
+    lines = [
+        Line(left, right, np.concatenate([tails[start:stop], head[None]]))
+        for (left, right), start, stop, head in zip(
+            arcs.sides[starts].tolist(), starts, stops, heads, strict=True
+        )
+    ]
     return [line for line, sure in zip(lines, proven, strict=True) if sure or not _is_speck(line, tolerance)]
 
 
@@ -81,8 +85,7 @@ def _is_speck(line: Line, tolerance: float) -> bool:
     """A region thinner than the smallest cell shows as a row of specks, where nodes happen to fall in it."""
     if not line.closed or len(line.points) < 4:
         return False
-    ring = shapely.polygons(line.points)
-    return bool(ring.area < ring.length * FLOOR * tolerance / 2)
+    return bool(shapely.buffer(shapely.polygons(line.points), -tolerance / 2, quad_segs=1).is_empty)
 
 
 def _thin(lines: list[Line], tolerance: float) -> list[Line]:

@@ -29,18 +29,18 @@ class _Sheet(NamedTuple):
     points: Floats  # (2, nodes)
     pairs: Ints
     values: Floats
+    slopes: Floats  # (2, nodes)
     leaf_at: Ints  # by each cell's first node; -1 where there is no leaf
 
 
 def march(margins: Margins, leaves: Leaves, precision: float) -> Arcs:
     """One arc for each crossing of a leaf, with its ends on the boundary, in order along the lines."""
-    nothing = Arcs(margins, leaves, precision, np.empty(0, int), np.empty((4, 0)), np.empty((4, 0)))
+    nothing = Arcs(margins, leaves, precision, np.empty(0, int), np.empty((5, 0)), np.empty((5, 0)))
     if not len(leaves.pair):
         return nothing
     sheet = _lay_out(margins, leaves)
-    vertices, last = _contours(sheet)
+    vertices, tails = _contours(sheet)
     # A segment joins two vertices of one contour. A cell can have four corners and still be no leaf.
-    tails = np.delete(np.arange(len(vertices)), last)
     leaf = sheet.leaf_at[_flat((vertices[tails] + vertices[tails + 1]) / 2)]
     tails, leaf = tails[leaf >= 0], leaf[leaf >= 0]
     if not len(leaf):
@@ -55,7 +55,9 @@ def march(margins: Margins, leaves: Leaves, precision: float) -> Arcs:
         sheet.values[low],
         sheet.values[high],
     )
-    origin[axis, column] = near + (far - near) * (before / (before - after))
+    origin[axis, column] = near + (far - near) * _crossing(
+        before, after, sheet.slopes[axis, [low, high]] * (far - near)
+    )
     negative, positive = np.where(after > 0, near, far), np.where(after > 0, far, near)
     points = project(margins, pairs, origin, axis, negative, positive, precision)
 
@@ -68,7 +70,13 @@ def march(margins: Margins, leaves: Leaves, precision: float) -> Arcs:
     pieces = np.array([piece for chain in chains(following.tolist()) for piece in chain])
     piece, rank = ragged((stops - starts)[pieces])
     order = starts[pieces[piece]] + rank
-    return Arcs(margins, leaves, precision, leaf[order], points[:, tails[order]], points[:, tails[order] + 1])
+    return Arcs(
+        margins,
+        leaves,
+        precision,
+        leaf[order],
+        *(points.take(tails[order] + step, axis=1) for step in (0, 1)),
+    )
 
 
 def chains(following: list[int]) -> list[list[int]]:
@@ -99,23 +107,35 @@ def _lay_out(margins: Margins, leaves: Leaves) -> _Sheet:
     leaf, corner = np.divmod(index, 4)
     points = position(leaves.corner.take(leaf, axis=1) + leaves.size[leaf] * CORNERS.take(corner, axis=1))
     pairs = leaves.pair[leaf]
-    return _Sheet(nodes, points, pairs, margins.evaluate(pairs, points)[0], leaf_at)
+    found = margins.evaluate(pairs, points)
+    return _Sheet(nodes, points, pairs, found[0], found[1:3], leaf_at)
 
 
 def _contours(sheet: _Sheet) -> tuple[Floats, Ints]:
-    """The vertices of all contours as (row, column), and the index of each contour's last one."""
+    """The vertices of all contours as (row, column), and those that a segment starts from."""
     contours, tops = [np.empty((0, 2))], [0]
     for tiles in chunks(len(sheet.leaf_at) // AREA, AREA):
         own = slice(*sheet.nodes.searchsorted([tiles.start * AREA, tiles.stop * AREA]))
         # NaN hides a node. Signs alone put every vertex halfway along its edge, which names the edge exactly.
         signs = np.full((tiles.stop - tiles.start) * AREA, np.nan)
-        signs[sheet.nodes[own] - tiles.start * AREA] = np.where(sheet.values[own] > 0, 1, -1)
-        found = find_contours(signs.reshape(-1, WIDTH), 0, positive_orientation="high")
+        signs[sheet.nodes[own] - tiles.start * AREA] = np.where(sheet.values[own] > 0, -1, 1)
+        found = find_contours(signs.reshape(-1, WIDTH), 0)  # with the low side on the left
         contours += found
         tops += [tiles.start * (TILE + 2)] * len(found)
-    vertices, lengths = np.concatenate(contours), np.array([len(contour) for contour in contours])
+    vertices, lengths = np.concatenate(contours), np.array([*map(len, contours)])
     vertices[:, 0] += np.repeat(tops, lengths)
-    return vertices, lengths.cumsum()[1:] - 1
+    segments = lengths[1:] - 1
+    return vertices, np.arange(segments.sum()) + np.arange(len(segments)).repeat(segments)
+
+
+def _crossing(before: Floats, after: Floats, slopes: Floats) -> Floats:
+    """A guess at the root on [0, 1]: the secant's, and then a Newton step on the cubic with these slopes."""
+    change = after - before
+    t, (first, last) = -before / change, slopes / change - 1
+    lean, twist = first - t * (first + last), first + last
+    rate = 1 + (1 - 2 * t) * lean - t * (1 - t) * twist
+    guess: Floats = t - t * (1 - t) * lean / np.maximum(rate, 0.1)
+    return guess
 
 
 def _match(exits: Floats, entries: Floats) -> Ints:
@@ -142,4 +162,5 @@ def _match(exits: Floats, entries: Floats) -> Ints:
 
 def _flat(nodes: Floats | Ints) -> Ints:
     whole = nodes.astype(int)
-    return whole[:, 0] * WIDTH + whole[:, 1]
+    flat: Ints = whole[:, 0] * WIDTH + whole[:, 1]
+    return flat

@@ -35,7 +35,7 @@ def regions(problem: Problem, window: Window, tolerance: float) -> list[list[Pol
 
 
 def _enclosing(faces: Floats, paths: list[Floats], sides: Ints, count: int) -> Ints:
-    """The class whose border winds around each face. Unlike a probe of the model, this is sure in thin faces."""
+    """The class whose border winds around each face. Asking the model would fail in thin faces."""
     tails, heads = (np.concatenate([path[part] for path in paths]) for part in (slice(-1), slice(1, None)))
     probes = shapely.get_coordinates(shapely.point_on_surface(faces))
     winding = np.zeros((len(faces), count + 1), int)

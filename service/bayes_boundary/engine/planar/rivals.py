@@ -1,13 +1,12 @@
 """Step 3: keep only the stretches of each pair's boundary where no third decision is better."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..budget import chunks
-from ..margins import noise
+from ..margins import by_pair
 from ..roots import solve
 from .arcs import Arcs
 
@@ -33,11 +32,12 @@ def keep_winning(arcs: Arcs) -> Arcs:
     for part in chunks(len(rows), len(arcs.margins.contenders)):
         enter[rows[part]], leave[rows[part]] = _winning_spans(arcs[rows[part]])
     kept = (enter < leave).nonzero()[0]
-    arcs, start, end = arcs[kept], arcs.start[:, kept], arcs.end[:, kept]
+    arcs = arcs[kept]
+    start, end = arcs.start.copy(), arcs.end.copy()
     for points, t, whole in ((start, enter[kept], 0), (end, leave[kept], 1)):
         cut = (t != whole).nonzero()[0]
         points[:, cut] = arcs.at(cut, t[cut])
-    return replace(arcs, start=start, end=end)
+    return arcs.holding(arcs.leaf, start, end)
 
 
 def _winning_spans(arcs: Arcs) -> tuple[Floats, Floats]:
@@ -63,7 +63,7 @@ def _parts_to_show_every_junction(arcs: Arcs) -> Ints:
     """Split where, going by its values and rates at the ends, a lead could change sign unseen."""
     parts = np.ones(len(arcs), int)
     for rows in chunks(len(arcs), len(arcs.margins.contenders)):
-        arc, _, start, end = _leads_at_ends(arcs[rows])
+        arc, _, start, end = _leads_at_ends(arcs[np.arange(len(arcs))[rows]])
         change = end.raw - start.raw
         bend = np.maximum(abs(start.rate - change), abs(end.rate - change))  # 4 times what a cubic strays
         clear = np.maximum(np.minimum(start.value, end.value), -np.maximum(start.value, end.value))
@@ -74,12 +74,12 @@ def _parts_to_show_every_junction(arcs: Arcs) -> Ints:
 
 
 def _leads_at_ends(arcs: Arcs) -> tuple[Ints, Ints, _Lead, _Lead]:
-    rivals, rows = arcs.leaves.contenders[arcs.leaf], np.arange(len(arcs))
-    rivals[rows, arcs.sides.T] = False
-    rival, arc = rivals.T.nonzero()
-    own = arcs[np.tile(arc, 2)]
-    ends = np.hstack([arcs.start[:, arc], arcs.end[:, arc]])
-    start, end = np.hsplit(np.array(_lead(own, np.tile(rival, 2), ends)), 2)
+    rivals, rows = arcs.leaves.contenders.take(arcs.leaf, axis=1), np.arange(len(arcs))
+    rivals[arcs.sides.T, rows] = False
+    rival, arc = rivals.nonzero()
+    own = arcs[arc.repeat(2)]
+    ends = np.where(np.arange(len(own)) % 2, own.end, own.start)
+    start, end = np.array(_lead(own, rival.repeat(2), ends)).reshape(4, len(arc), 2).transpose(2, 0, 1)
     return arc, rival, _Lead(*start), _Lead(*end)
 
 
@@ -91,15 +91,18 @@ def _lead(arcs: Arcs, rival: Ints, points: Floats) -> _Lead:
     """
     margins, sides = arcs.margins, arcs.sides.T
     pairs = np.concatenate([arcs.pair, margins.pair_of[sides, rival].ravel()])
-    found = margins.evaluate(pairs, np.tile(points[:2], 3)).reshape(4, 3, -1)
+    order, found = by_pair(pairs), np.empty((4, 3, len(arcs)))
+    found.reshape(4, len(pairs))[:, order] = margins.evaluate(
+        pairs[order], points[:2].take(order, axis=1, mode="wrap")
+    )
     found[:3, 1:] *= np.where(sides < rival, 1, -1)
-    value, gradient, size = found[0], found[1:3], found[3]
+    value, gradient, noises = found[0], found[1:3], found[3]
     normal = gradient[:, 0]
     steepness = np.hypot(*gradient) + 1e-100
     cosine = (gradient[:, 1:] * normal[:, None]).sum(axis=0) / steepness[0] / steepness[1:]
     # The point is a little off the arc, and a steep margin would show it.
     leads = value[1:] - (arcs.axis >= 0) * value[0] / steepness[0] * cosine * steepness[1:]
-    raw, noises = leads[0] + leads[1], noise(size, gradient)
+    raw = leads[0] + leads[1]
     rounding = 4 * (noises[1] + noises[2] + noises[0] * (steepness[1] + steepness[2]) / steepness[0])
     bias = rounding + _strip_bias(leads, cosine, steepness, noises)
     # Three decisions can tie along a whole line. The pair that wins on its two sides then owns it.

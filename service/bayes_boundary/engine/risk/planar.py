@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import budget
-from ..arrays import EPSILON, Floats, Mask
+from ..arrays import EPSILON, Floats, Mask, exp_in_place
 from ..errors import PrecisionError, TooManyCellsError
 from ..gaussians import Gaussians
-from ..margins import Margins, noise
+from ..margins import Margins
 from ..model import Problem
 from ..planar.arcs import Arcs
-from ..planar.cells import Leaves, prove, to_frame
+from ..planar.cells import ROOTS, Detail, Leaves, prove, to_frame
 from ..planar.frame import frame
 from ..planar.junctions import meetings, on_frame
 from ..planar.marching import march
@@ -27,20 +27,22 @@ from ..planar.rivals import keep_winning
 from ..window import Window
 from .result import Risk, from_masses
 
-USUAL_REACH, RARE_REACH = 8.0, 23.0  # standard deviations: beyond them lie 1e-14 and 1e-115 of the mass
-RARE = 1e-8
+USUAL_REACH, RARE_REACH = 7.2, 23.0  # standard deviations: beyond them lie 6e-12 and 1e-115 of the mass
+RARE = 1e-5  # an error less certain than this share of itself is computed again, at the longer reach
 WORST = 1e-6  # an answer less certain than this is refused
-TOLERANCE = 1e-13  # for the proof: only crossings and corners need cells this small
+# The integrals find bumps by themselves, but need tangents that stand well clear of rounding.
+DETAIL = Detail(tolerance=1e-13, bump=1e-5, blur=1000)
 PRECISION = 1e-11  # the integrand needs tangents, which are only as good as the last Newton step
-ACCURACY = 1e-10  # of an arc's integral, relative to the density along it
+END_PRECISION = 1e-7  # the ends of arcs need only their places
+ACCURACY = 3e-10  # of an arc's integral, relative to the density along it
 LONGEST = 3.0  # standard deviations: a longer arc could hide a Gaussian between two nodes
 NEAR = 4.0  # nearer than this, dθ is not smooth, and (1 − exp(−r²/2)) dθ is integrated instead
 
 # Two Gauss–Legendre rules on [0, 1]: the finer gives the integral, and their difference its doubt.
-(_X5, _W5), (_X7, _W7) = (np.polynomial.legendre.leggauss(n) for n in (5, 7))
-NODES = (np.concatenate([_X5, _X7]) + 1) / 2
-RULES = np.array([[*0 * _W5, *_W7], [*-_W5, *_W7]]) / 2
-WIDEST_GAP = 0.22  # between two nodes
+(_COARSE, _COARSE_WEIGHTS), (_FINE, _FINE_WEIGHTS) = (np.polynomial.legendre.leggauss(n) for n in (6, 8))
+NODES = (np.concatenate([_COARSE, _FINE]) + 1) / 2
+RULES = np.array([[*0 * _COARSE, *_FINE_WEIGHTS], [*-_COARSE_WEIGHTS, *_FINE_WEIGHTS]]) / 2
+WIDEST_GAP = float(np.diff(np.sort(NODES)).max())
 UNIT_SQUARE = Window(np.zeros(2), np.ones(2))
 
 
@@ -57,7 +59,7 @@ class _Integrals(NamedTuple):
 
 def planar_risk(problem: Problem) -> Risk:
     found = _within(problem, USUAL_REACH)
-    if found.error < RARE:
+    if found.uncertainty > RARE * found.error:
         found = _within(problem, RARE_REACH)
     if found.uncertainty > WORST:
         raise PrecisionError(
@@ -70,8 +72,8 @@ def planar_risk(problem: Problem) -> Risk:
 def _within(problem: Problem, reach: float) -> Risk:
     problem = Window.around(problem.gaussians, reach).to_unit(problem)
     gaussians, margins, decisions = problem.gaussians, Margins(problem), len(problem.priors)
-    leaves = prove(margins, TOLERANCE)
-    arcs, gaps = _close_gaps(gaussians, keep_winning(march(margins, leaves, PRECISION)))
+    leaves = prove(margins, DETAIL)
+    arcs, gaps = _close_gaps(gaussians, keep_winning(march(margins, leaves, END_PRECISION)))
 
     edge = frame(problem, UNIT_SQUARE, arcs.start[:2].T, arcs.end[:2].T, arcs.sides)
     corners = gaussians.whiten(edge.points)
@@ -82,8 +84,8 @@ def _within(problem: Problem, reach: float) -> Risk:
         if len(arcs) > budget.current().max_cells:
             raise TooManyCellsError
         again = []
-        for rows in budget.chunks(len(arcs), len(gaussians) * len(NODES), at_least=16):
-            own = arcs[rows]
+        for rows in budget.chunks(len(arcs), len(gaussians) * len(NODES) // 2, at_least=16):
+            own = arcs[np.arange(rows.start, rows.stop)]
             found = _integrate(gaussians, own, reach)
             done = found.good.all(axis=0) | ~own.divisible()
             left, right = np.eye(decisions)[own.sides.T] * done[:, None]
@@ -94,11 +96,14 @@ def _within(problem: Problem, reach: float) -> Risk:
             nearest = np.minimum(nearest, found.nearest.min(axis=1))
             again.append(rows.start + (~done).nonzero()[0])
         arcs = arcs[np.concatenate(again)]
-        arcs, _ = arcs.split(np.full(len(arcs), 3))
+        if len(arcs):
+            arcs, _ = arcs.split(np.full(len(arcs), 4))
 
     # A mean that sits on a vertex has no whole winding number, but its angles and tails still cancel.
     winding = np.where(nearest[:, None] > 1e-2, turns.round(), turns)
-    doubts += gaps + abs(turns - winding).sum(axis=1) * np.exp(-0.5 * nearest**2) + 1.01 * np.exp(-0.5 * reach**2)
+    doubts += (
+        gaps + abs(turns - winding).sum(axis=1) * np.exp(-0.5 * nearest**2) + 1.01 * np.exp(-0.5 * reach**2)
+    )
     return from_masses(problem, winding - tails, doubts, ties)
 
 
@@ -107,34 +112,38 @@ def _close_gaps(gaussians: Gaussians, arcs: Arcs) -> tuple[Arcs, Floats]:
     if not len(arcs):
         return arcs, np.zeros(len(gaussians))
     first, stops = arcs.stretches()
-    tips, last = np.concatenate([first, stops - 1]), stops - 1
-    ends = to_frame(np.hstack([arcs.start[:2, first], arcs.end[:2, last]])).T
-    if not on_frame(ends).all():
-        ends = ends[meetings(ends, np.vstack([arcs.sides[first], arcs.sides[last, ::-1]]), TOLERANCE)[0]]
-    start, end = arcs.start.copy(), arcs.end.copy()
-    start[:2, first], end[:2, last] = np.hsplit(ends.T, 2)
+    last, start, end = stops - 1, to_frame(arcs.start[:2]).T, to_frame(arcs.end[:2]).T
+    ends, tips = np.concatenate([start[first], end[last]]), np.concatenate([first, last])
+    whole = (on_frame(start[first]) & on_frame(end[last])) | (start[first] == end[last]).all(axis=1)
+    closed = replace(arcs, start=np.vstack([start.T, arcs.start[2:]]), end=np.vstack([end.T, arcs.end[2:]]))
+    if whole.all():
+        return closed, np.zeros(len(gaussians))
 
-    value, gx, gy, size = arcs.margins.evaluate(arcs.pair[tips], ends.T)
-    off_line = np.maximum(abs(value) - noise(size, np.array([gx, gy])), 0) / (np.hypot(gx, gy) + 1e-100)
+    ends = ends[
+        meetings(ends, np.concatenate([arcs.sides[first], arcs.sides[last, ::-1]]), DETAIL.tolerance)[0]
+    ]
+    closed.start[:2, first], closed.end[:2, last] = np.hsplit(ends.T, 2)
+    value, gx, gy, noise = arcs.margins.evaluate(arcs.pair[tips], ends.T)
+    off_line = np.maximum(abs(value) - noise, 0) / (np.hypot(gx, gy) + 1e-100)
     distance = np.linalg.norm(gaussians.whiten(ends), axis=1)
     density = np.where(distance < NEAR + 1, 0.1, np.exp(-0.5 * distance**2))
-    return replace(arcs, start=start, end=end), density @ off_line * _sharpness(gaussians)[:, 0]
+    return closed, density @ off_line * _sharpness(gaussians)[:, 0]
 
 
 def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float) -> _Integrals:
     count = len(arcs)
     arc = np.tile(np.arange(count), len(NODES))
-    points = arcs.at(arc, NODES.repeat(count))
+    points = replace(arcs, precision=PRECISION).at(arc, NODES.repeat(count))
     shape = (len(gaussians), 2, len(NODES), count)
     white = gaussians.whiten(points[:2].T).reshape(shape)
-    velocity = (gaussians.whiteners @ arcs[arc].velocity(points[2:])).reshape(shape)
+    velocity = (gaussians.whiteners @ arcs[arc].velocity(points[2:4])).reshape(shape)
     squares = np.einsum("gdkn,gdkn->gkn", white, white) + 1e-300
     length = np.sqrt(np.einsum("gdkn,gdkn->gkn", velocity, velocity).max(axis=1))
     distance = np.maximum(np.sqrt(squares.min(axis=1)) - WIDEST_GAP / 2 * length, 0)
     near = distance < NEAR
 
     turning = (white[:, 0] * velocity[:, 1] - white[:, 1] * velocity[:, 0]) / squares
-    integral, doubt = (RULES @ (turning * (np.exp(-0.5 * squares) - near[:, None]))).swapaxes(0, 1) / (
+    integral, doubt = (RULES @ (turning * (exp_in_place(-0.5 * squares) - near[:, None]))).swapaxes(0, 1) / (
         2 * np.pi
     )
     start, end = (gaussians.whiten(ends[:2].T) for ends in (arcs.start, arcs.end))
@@ -144,17 +153,16 @@ def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float) -> _Integrals:
     exposure = length * np.exp(-0.5 * distance**2) / (2 * np.pi)
     sharpness = _sharpness(gaussians)
     thinness = (gaussians.deviations[:, 1:] * gaussians.whiteners[:, 1, 1:]) ** 2  # 1 / (1 − correlation²)
-    rounding = EPSILON * (
-        exposure * (sharpness + 4 * thinness * (distance + 2) ** 2) + 2 * near * abs(angle)
-    )
-    # A margin's rounding moves its boundary by that over its slope. Where mass lies, the logs are modest.
-    slip = 4 * EPSILON * (reach**2 + 30) / (np.hypot(*arcs.start[2:]) + np.hypot(*arcs.end[2:]) + 1e-100)
-    tie = exposure * sharpness * np.minimum(slip, abs(arcs.chord).max(axis=0))
+    shift = EPSILON * (sharpness + 2 * thinness * (distance + 1) + 4 * (distance + 2) ** 2)
+    rounding = exposure * shift + PRECISION / 4 * (exposure + near * abs(angle))
+    # A margin's rounding moves its boundary by that over its slope.
+    slip = (arcs.start[4] + arcs.end[4]) / (np.hypot(*arcs.gradients()).sum(axis=0) + 1e-100)
+    tie = exposure * sharpness * np.minimum(slip, arcs.leaves.size[arcs.leaf] / ROOTS)
 
-    good = abs(doubt) <= ACCURACY * exposure + rounding + tie + np.exp(-0.5 * reach**2)
+    good = abs(doubt) <= ACCURACY * exposure + rounding + tie + np.exp(-0.5 * reach**2) / 4
     good &= (length < LONGEST) | (distance > reach)
     good &= near | (abs(RULES[0] @ turning - 2 * np.pi * angle) < 1)  # the chord passes on the arc's side
-    nearest = np.minimum(np.hypot(start[:, 0], start[:, 1]), np.hypot(end[:, 0], end[:, 1]))
+    nearest = np.minimum((start * start).sum(axis=1), (end * end).sum(axis=1)) ** 0.5
     return _Integrals(angle, integral + near * angle, abs(doubt) + rounding, tie, nearest, good)
 
 
@@ -166,7 +174,7 @@ def _unproven_mass(gaussians: Gaussians, leaves: Leaves) -> tuple[Floats, Floats
         width = (high - low)[:, rows].max(axis=0)
         distance = np.linalg.norm(gaussians.whiten(low[:, rows].T), axis=1) - sharpness * width
         mass = width**2 * np.exp(gaussians.log_peaks[:, None] - 0.5 * np.maximum(distance, 0) ** 2)
-        masses += mass @ np.column_stack([width <= TOLERANCE, width > TOLERANCE])
+        masses += mass @ np.column_stack([width <= DETAIL.tolerance, width > DETAIL.tolerance])
     return masses[:, 0], masses[:, 1]
 
 

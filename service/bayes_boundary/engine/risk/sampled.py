@@ -78,7 +78,9 @@ def _tally(proposal: Problem, digits: NDArray[np.int64]) -> Floats:
     colour(points, proposal.gaussians, np.bincount(sources, minlength=len(proposal.gaussians)))
     found, classes = classify(proposal, points), len(proposal.priors)
     bins = order // BLOCK * classes + found.decision
-    sums = np.array([np.bincount(bins, weights, REPLICATES * classes) for weights in found.posterior.T])
+    sums: Floats = np.array(
+        [np.bincount(bins, weights, REPLICATES * classes) for weights in found.posterior.T]
+    )
     return sums.reshape(classes, REPLICATES, classes).swapaxes(0, 1)
 
 

@@ -1,0 +1,144 @@
+"""Every route over HTTP, beside its peer.
+
+Prints Markdown tables, and fails if a goal is missed. Peak memory is read from Linux's /proc.
+"""
+
+import argparse
+import json
+import secrets
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from tests.benchmarks import peers, workloads
+from tests.support.server import running
+
+SECONDS, FEWEST, MOST = 2.0, 5, 60  # each row runs for about this long, and this many times
+
+
+def connect(server):
+    return closing(HTTPConnection(server.url.removeprefix("http://")))
+
+
+def post(connection, route, body):
+    connection.request("POST", f"/v1/{route}", body)
+    response = connection.getresponse()
+    answer = response.read()
+    assert response.status == 200, answer
+    return len(answer)
+
+
+def timed(function, *arguments):
+    started = time.perf_counter()
+    function(*arguments)
+    return 1000 * (time.perf_counter() - started)
+
+
+def repeat(run):
+    """The median of what `run` returns, after one call to warm up."""
+    run()
+    found, stop = [], time.monotonic() + SECONDS
+    while len(found) < FEWEST or (len(found) < MOST and time.monotonic() < stop):
+        found.append(run())
+    return median(found)
+
+
+def time_service(work, rng):
+    """Milliseconds, and the peak megabytes of a worker that has done nothing else."""
+    with running() as server:
+
+        def run():
+            body = json.dumps(work.request(rng)).encode()
+            return timed(post, connection, work.route, body)
+
+        with connect(server) as connection:
+            milliseconds = repeat(run)
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return milliseconds, int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def time_peer(work, rng):
+    def run(density):
+        request = work.request(rng)
+        return timed(work.peer, density, request | {"text": json.dumps(request)})
+
+    return min(repeat(lambda density=density: run(density)) for density in peers.LIBRARIES)
+
+
+def goals(works, rng):
+    print("| work | peer | ours, ms | peer, ms | ratio | goal | peak, MB |")
+    print("| --- | --- | --: | --: | --: | --: | --: |")
+    missed = 0
+    for work in works:
+        (ours, peak), theirs = time_service(work, rng), time_peer(work, rng)
+        missed += (short := theirs / ours < work.goal)
+        ratio = f"{theirs / ours:.1f}×" + " (short)" * short
+        cells = (
+            work.name,
+            work.peer_name,
+            f"{ours:.1f}",
+            f"{theirs:.1f}",
+            ratio,
+            f"{work.goal}×",
+            f"{peak:.0f}",
+        )
+        print("|", " | ".join(cells), "|")
+    return missed
+
+
+def alone(works, rng):
+    print("| work | ms | peak, MB |\n| --- | --: | --: |")
+    for work in works:
+        print("| {} | {:.1f} | {:.0f} |".format(work.name, *time_service(work, rng)))
+
+
+def throughput(_, rng, clients=8, each=400):
+    def client(server, bodies):
+        with connect(server) as connection:
+            for body in bodies:
+                post(connection, "boundary", body)
+
+    print("| workers | start to first boundary, ms | ESL boundaries a second |\n| --: | --: | --: |")
+    for workers in (1, 2):
+        batches = [[json.dumps(workloads.esl()(rng)).encode() for _ in range(each)] for _ in range(clients)]
+        started = time.perf_counter()
+        with running(workers=workers, log_level="warning") as server, ThreadPoolExecutor(clients) as pool:
+            server.post("boundary", model={"preset": "esl"})
+            first = 1000 * (time.perf_counter() - started)
+            time.sleep(2)  # for the other worker to start
+            total = timed(lambda batches=batches: list(pool.map(client, [server] * clients, batches)))
+        print(f"| {workers} | {first:.0f} | {1000 * clients * each / total:.0f} |")
+
+
+TABLES = {
+    "goals": (goals, workloads.GOALS),
+    "sizes": (alone, workloads.SIZES),
+    "shapes": (alone, workloads.SHAPES),
+    "throughput": (throughput, []),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", help=" ".join(TABLES))
+    parser.add_argument("--only", default="", help="the rows whose names hold this text")
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    print(f"seed {options.seed}")
+    rng, missed = np.random.default_rng(options.seed), 0
+    for name in options.tables or TABLES:
+        print(f"\n## {name}\n")
+        table, works = TABLES[name]
+        missed += table([work for work in works if options.only in work.name], rng) or 0
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,148 @@
+"""What the benchmark asks. Each request is made afresh from a random generator."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tests.benchmarks import peers
+from tests.support import models
+from tests.support.models import box
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str
+    route: str
+    request: Callable
+    peer_name: str = ""
+    peer: Callable | None = None
+    goal: float = 0
+
+
+def esl(count=10, window=True, **fields):
+    bounds = {"bounds": box(-3, 4)} if window else {}
+    return lambda rng: {"model": models.esl(rng, count), **bounds, **fields}
+
+
+def tilted(classes, count, dimension=2, window=True, **fields):
+    bounds = {"bounds": box(-7, 7)} if window else {}
+    return lambda rng: {"model": models.tilted(rng, classes, count, dimension), **bounds, **fields}
+
+
+def points(n, request=None, dimension=2):
+    request = request or esl(window=False)
+    return lambda rng: request(rng) | {"points": rng.normal(0.5, 1.2, (n, dimension)).tolist()}
+
+
+def qam(side):
+    return lambda rng: {"model": models.qam(side, rng.uniform(0.2, 0.3))}
+
+
+def needles(thinness):
+    def request(rng):
+        shapes = [models.ellipse(1, 1 / thinness, angle) for angle in rng.uniform(0, np.pi, 3)]
+        return {
+            "model": models.model(
+                models.mixture([(0, 0)], 4), models.mixture(rng.normal(size=(3, 2)), shapes)
+            )
+        }
+
+    return request
+
+
+def _contoured(side, peer=peers.boundary):
+    return f"a {side}² grid", partial(peer, side=side)
+
+
+SAME = "the same posteriors"
+SAMPLED = "1,000,000 samples", partial(peers.risk, draws=1_000_000)
+GOALS = [
+    Work("boundary, ESL", "boundary", esl(), *_contoured(100), 3),
+    Work("boundary, ESL, tolerance 1e-5", "boundary", esl(tolerance=1e-5), *_contoured(1000), 200),
+    Work("boundary, tilted 2 × 10", "boundary", tilted(2, 10), *_contoured(750), 40),
+    Work("boundary, tilted 2 × 100", "boundary", tilted(2, 100), *_contoured(900), 40),
+    Work("regions, tilted 5 × 4", "regions", tilted(5, 4), *_contoured(750, peers.regions), 15),
+    Work("risk, ESL", "risk", esl(window=False), *SAMPLED, 100),
+    Work("grid 512², ESL, npz", "grid?format=npz", esl(size=512), SAME, peers.grid, 20),
+    Work("grid 512², tilted 2 × 10, npz", "grid?format=npz", tilted(2, 10, size=512), SAME, peers.grid, 8),
+    Work("grid 512², ESL, JSON", "grid", esl(size=512), f"{SAME}, and `json`", peers.grid_as_json, 20),
+    Work(
+        "posterior, 100,000 points, JSON",
+        "posterior",
+        points(100_000),
+        f"{SAME}, and `json`",
+        peers.posterior,
+        3,
+    ),
+    Work(
+        "samples, 100,000, JSON",
+        "samples",
+        esl(window=False, n=100_000),
+        "`sample`, and `json`",
+        peers.samples,
+        10,
+    ),
+    Work("plot, ESL, PNG", "plot", esl(), "a 330² grid, and matplotlib", peers.plot, 2),
+]
+
+# Small, usual and ten times usual, in every format.
+SIZES = [
+    *(Work(f"model, 2 × {k}", "model", tilted(2, k, window=False)) for k in (1, 10, 100)),
+    *(
+        Work(f"{route}, {n:,}, {kind}", f"{route}?format={kind}", request(n))
+        for route, request in [("samples", lambda n: esl(window=False, n=n)), ("posterior", points)]
+        for kind in ("json", "csv", "npz")
+        for n in (200, 100_000, 1_000_000)
+    ),
+    *(
+        Work(f"grid, {side}², {kind}", f"grid?format={kind}", esl(size=side))
+        for kind in ("json", "csv", "npz")
+        for side in (50, 512, 1620)
+    ),
+    *(
+        Work(f"{route}, tilted 2 × {k}, {kind}", f"{route}?format={kind}", tilted(2, k))
+        for route, kinds in [
+            ("boundary", "json csv geojson"),
+            ("regions", "json geojson"),
+            ("contours", "json csv geojson"),
+            ("plot", "png svg"),
+        ]
+        for kind in kinds.split()
+        for k in (1, 10, 100)
+    ),
+    *(Work(f"thresholds, 2 × {k}", "thresholds", tilted(2, k, 1, window=False)) for k in (1, 10, 100)),
+    *(Work(f"risk, tilted 2 × {k}", "risk", tilted(2, k, window=False)) for k in (1, 10, 100)),
+]
+
+SHAPES = [
+    Work(
+        "boundary, two Gaussians", "boundary", lambda rng: {"model": models.singles(rng.normal(size=(2, 2)))}
+    ),
+    *(
+        Work(f"{route}, {side**2}-QAM", route, qam(side))
+        for route in ("boundary", "regions", "risk")
+        for side in (4, 8)
+    ),
+    *(
+        Work(f"boundary, ESL, tolerance 1e-{digits}", "boundary", esl(tolerance=10.0**-digits))
+        for digits in (6, 7)
+    ),
+    *(
+        Work(f"{route}, tilted {classes} × {k}", route, tilted(classes, k, window=route != "risk"))
+        for route in ("boundary", "risk")
+        for classes, k in [(2, 500), (64, 1), (64, 15)]
+    ),
+    *(
+        Work(f"boundary, three needles {thinness:,} : 1", "boundary", needles(thinness))
+        for thinness in (10, 100, 1000)
+    ),
+    Work("grid 512², tilted 2 × 500, npz", "grid?format=npz", tilted(2, 500, size=512)),
+    Work("grid 512², tilted 64 × 1, npz", "grid?format=npz", tilted(64, 1, size=512)),
+    Work("thresholds, 64 × 15", "thresholds", tilted(64, 15, 1, window=False)),
+    *(Work(f"risk, tilted 2 × 3, {d}-D", "risk", tilted(2, 3, d, window=False)) for d in (8, 20, 100)),
+    Work(
+        "posterior, 10,000 points, 100-D", "posterior", points(10_000, tilted(2, 3, 100, window=False), 100)
+    ),
+]

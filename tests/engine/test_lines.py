@@ -1,0 +1,93 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+import shapely
+from numpy.testing import assert_allclose
+
+from tests.support.calls import call
+from tests.support.cases import BOOK, PARABOLA, PLANAR
+from tests.support.models import box, ellipse, mixture, model, moved, qam, ring, singles, tilted
+from tests.support.trials import try_boundary, try_contour
+
+
+@pytest.mark.parametrize("tolerance", [1e-2, 1e-4, 1e-7])
+@pytest.mark.parametrize("case", PLANAR.values(), ids=PLANAR)
+def test_every_promise_holds(case, tolerance):
+    lines = try_boundary(**case.request, tolerance=tolerance)
+    assert case.lines in (None, len(lines)) or tolerance == 1e-2  # which is wider than the needle
+
+
+def test_equal_covariances_give_a_straight_line_with_the_first_class_on_its_left():
+    (line,) = call("boundary", **PLANAR["a line"].request)["lines"]
+    assert (line["left"], line["right"], line["closed"]) == (0, 1, False)
+    assert_allclose(line["points"], [(1, -1), (1, 2)], atol=1e-12)
+
+
+def test_unequal_variances_give_a_circle():
+    (line,) = call("boundary", **PLANAR["a circle"].request)["lines"]
+    assert line["closed"]
+    assert_allclose(np.hypot(*np.subtract(line["points"], (2, 4)).T), np.sqrt(10 + 4 * np.log(2)), atol=1e-9)
+
+
+def test_one_shared_variance_gives_a_parabola():
+    (line,) = call("boundary", model=PARABOLA, bounds=box(-3, 9, -5, 9))["lines"]
+    x, y = np.transpose(line["points"])
+    assert_allclose(y, 2 - np.log(2) / 4 + 0.1875 * (x - 3) ** 2, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("given", "meeting"),
+    [(qam(4), [4] * 9), (qam(8), [4] * 49), (singles(ring(8)), [8]), (singles(ring(64), 0.01), [64])],
+)
+def test_lines_share_their_junctions_exactly(given, meeting):
+    tips = Counter(
+        tuple(line["points"][end]) for line in call("boundary", model=given)["lines"] for end in (0, -1)
+    )
+    assert [count for count in tips.values() if count > 1] == meeting
+
+
+def test_a_junction_is_solved_for():
+    lines = call("boundary", **PLANAR["three rays"].request)["lines"]
+    (junction,) = set.intersection(*({*map(tuple, line["points"])} for line in lines))
+    assert_allclose(junction, (0, 5 / 6), atol=1e-12)
+
+
+def test_a_needle_thinner_than_the_tolerance_leaves_no_trail_of_specks():
+    given = model(mixture([(0, 0)], 4), mixture([(0.3, 0.1)], ellipse(1, 1e-4, 0.6)))
+    assert len(try_boundary(model=given, tolerance=1e-3)) <= 1
+
+
+@pytest.mark.parametrize("level", [1e-4, 0.25, 0.5, 0.99])
+@pytest.mark.parametrize("classes", [2, 4])
+def test_contours_keep_the_same_promises(classes, level):
+    assert try_contour(model=tilted(np.random.default_rng(classes), classes, 3), class_index=1, level=level)
+
+
+def test_contours_ignore_the_costs():
+    costly = BOOK | {"costs": [[0, 9], [1, 0]]}
+    assert call("contours", model=costly, levels=0.3) == call("contours", model=BOOK, levels=[0.3])
+
+
+def _drawn(given, bounds, place=lambda points: points):
+    lines = call("boundary", model=given, bounds=bounds)["lines"]
+    return shapely.MultiLineString([place(np.array(line["points"])) for line in lines])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_moving_and_rescaling_a_model_moves_its_boundary(seed):
+    rng = np.random.default_rng(seed)
+    given, scale = tilted(rng, 3, 3), 10.0 ** rng.uniform(-100, 100, 2)
+    shift = scale * rng.normal(0, 1e4, 2)
+    bounds = box(*(np.outer(scale, (-7, 7)) + shift[:, None]).ravel().tolist())
+    elsewhere = _drawn(moved(given, np.diag(scale), shift), bounds, lambda points: (points - shift) / scale)
+    assert elsewhere.hausdorff_distance(_drawn(given, box(-7, 7))) < 14 * 2e-4
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_reordering_classes_and_components_changes_only_the_labels(seed):
+    given = tilted(np.random.default_rng(seed), 3, 3)
+    backwards = model(
+        *(mixture(one["means"][::-1], one["covariances"][::-1]) for one in given["classes"][::-1])
+    )
+    assert _drawn(backwards, box(-7, 7)).hausdorff_distance(_drawn(given, box(-7, 7))) < 14 * 2e-4

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import multivariate_normal
+
+from tests.support.calls import call
+from tests.support.cases import PLANAR
+from tests.support.models import box, mixture, model, tilted
+from tests.support.oracle import Oracle
+
+MODELS = {name: case.model for name, case in PLANAR.items()} | {
+    f"{d} dimensions": tilted(np.random.default_rng(d), 3, 2, d) for d in (1, 4, 100)
+}
+
+
+@pytest.mark.parametrize("given", MODELS.values(), ids=MODELS)
+def test_posteriors_are_right_near_the_means_and_far_into_the_tails(given):
+    oracle = Oracle(given)
+    noise = np.random.default_rng(0).normal(size=(len(oracle.means), 3, oracle.means.shape[1])) * [
+        [1],
+        [5],
+        [70],
+    ]
+    points = np.vstack(oracle.means[:, None] + noise @ oracle.roots.mT)
+    answer = call("posterior", model=given, points=points.tolist(), log_likelihood=True)
+    assert_allclose(answer["posterior"], oracle.posterior(points), rtol=1e-7, atol=1e-290)
+    assert_allclose(answer["log_density"], oracle.log_density(points), rtol=1e-9)
+    assert_allclose(answer["log_likelihood"], oracle.log_likelihood(points), rtol=1e-9)
+    assert_array_equal(answer["decision"], oracle.decide(points))
+
+
+def test_log_likelihoods_are_scipys():
+    given, point = tilted(np.random.default_rng(0), 2, 1, 3), [0.5, -1, 2]
+    expected = [
+        multivariate_normal(one["means"][0], one["covariances"][0]).logpdf(point) for one in given["classes"]
+    ]
+    assert_allclose(
+        call("posterior", model=given, points=[point], log_likelihood=True)["log_likelihood"], [expected]
+    )
+
+
+def _assert_grid_equals_points(**request):
+    grid = call("grid", **request)
+    nodes = np.stack(np.meshgrid(grid["x"], grid["y"]), axis=-1).reshape(-1, 2)
+    plain = call("posterior", model=request["model"], points=nodes.tolist())
+    assert_allclose(
+        np.reshape(grid["posterior"], (len(grid["classes"]), -1)).T,
+        plain["posterior"],
+        rtol=1e-8,
+        atol=1e-290,
+    )
+    assert_array_equal(np.ravel(grid["decision"]), plain["decision"])
+
+
+@pytest.mark.parametrize("case", PLANAR.values(), ids=PLANAR)
+def test_the_grids_products_agree_with_the_plain_path(case):
+    _assert_grid_equals_points(**case.request, size=[37, 21])
+
+
+@pytest.mark.parametrize("size", [[2, 2], [5000, 3], [3, 5000], 150])
+@pytest.mark.parametrize("reach", [7, 100])
+def test_tilted_grids_agree_in_every_shape(size, reach):
+    _assert_grid_equals_points(
+        model=tilted(np.random.default_rng(0), 3, 8), bounds=box(-reach, reach), size=size
+    )
+
+
+def test_the_default_window_holds_the_weighted_components_only():
+    given = model(
+        mixture([(0, 0), (90, 90)], weights=[1, 0]), mixture([(1, 2)], 4), mixture([(-90, 0)], prior=0)
+    )
+    assert call("grid", model=given, size=2)["bounds"] == box(-5.5, 7.5, -4.5, 8.5)
