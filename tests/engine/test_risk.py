@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.special import ndtr
 
 from tests.support.calls import call
-from tests.support.cases import PLANAR, ball, ball_error, qam_error
+from tests.support.cases import PLANAR, ball, ball_error, conic_error, qam_error
 from tests.support.models import esl, mixture, model, moved, qam, singles, tilted
 from tests.support.oracle import Oracle
 from tests.support.trials import try_risk
@@ -31,6 +31,12 @@ def test_rare_errors_keep_their_digits_on_curved_boundaries(gap, variance, dimen
     answer, exact = call("risk", model=ball(gap, variance, dimension)), ball_error(gap, variance, dimension)
     assert abs(answer["error"] - exact) <= answer["uncertainty"] + 1e-11 * exact
     assert answer["uncertainty"] <= 1e-6 * exact
+
+
+@pytest.mark.parametrize("name", ["a parabola", "a hyperbola", "a tilted needle"])
+def test_conics_agree_with_quadrature_across_vertical_lines(name):
+    given = PLANAR[name].model
+    assert call("risk", model=given)["error"] == pytest.approx(conic_error(given), abs=2e-11)
 
 
 def test_rare_errors_keep_their_digits_among_many_classes():

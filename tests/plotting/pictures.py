@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from bayes_boundary.api.routes import draw_plot
-from bayes_boundary.schemas.requests import PlotRequest
+from bayes_boundary.schemas.plot import PlotRequest
 
 SVG = "{http://www.w3.org/2000/svg}"
 BLUE, ORANGE, GREEN, RED, INK, WHITE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#1a1a1a", "#ffffff"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.integrate import quad
 from scipy.special import ndtr
-from scipy.stats import chi2, ncx2
+from scipy.stats import chi2, ncx2, norm
 
 from bayes_boundary.engine.presets import BOOK_MEANS
 from tests.support.models import box, ellipse, mixture, model, qam, ring, singles
@@ -46,6 +46,25 @@ def ball_error(gap, variance, dimension=2):
         return (chi2.sf(square, dimension) + chi2.cdf(square / variance, dimension)) / 2
     outside = ncx2.sf(square, dimension, centre**2)
     return (outside + ncx2.cdf(square / variance, dimension, (gap + centre) ** 2 / variance)) / 2
+
+
+def conic_error(given):
+    """Two Gaussians of equal prior: exact along each vertical line, and by quadrature across them."""
+    means, covariances = (
+        np.array([one[key][0] for one in given["classes"]]) for key in ("means", "covariances")
+    )
+    across, slopes = covariances[:, 0, 0] ** 0.5, covariances[:, 0, 1] / covariances[:, 0, 0]
+    up = (covariances[:, 1, 1] - slopes * covariances[:, 0, 1]) ** 0.5
+
+    def lesser_mass(x):
+        logs, centres = norm.logpdf(x, means[:, 0], across), means[:, 1] + slopes * (x - means[:, 0])
+        terms = [-0.5 / up**2, centres / up**2, logs - np.log(up) - 0.5 * (centres / up) ** 2]
+        roots = np.roots(-np.diff(terms)[:, 0])
+        edges = np.array([-np.inf, *np.sort(roots[roots.imag == 0].real), np.inf])[:, None]
+        return (np.exp(logs) * np.diff(ndtr((edges - centres) / up), axis=0)).min(axis=1).sum() / 2
+
+    knots = np.linspace((means[:, 0] - 9 * across).min(), (means[:, 0] + 9 * across).max(), 12)
+    return quad(lesser_mass, knots[0], knots[-1], points=knots[1:-1], epsabs=1e-12, epsrel=0, limit=500)[0]
 
 
 def ball(gap, variance, dimension=2):

@@ -32,8 +32,10 @@ class Judge:
     def has_root_within(self, a, b, unit, radius):
         value, gradient, rounding = self.margin(a, b, unit)
         found = abs(value) <= radius * np.hypot(*gradient.T) + rounding
-        for step in radius * COMPASS if not found.all() else ():
-            found[~found] = self.margin(a, b, unit[~found] + step)[0] * value[~found] <= 0
+        # A thin region can lie wholly inside the circle, so whole spokes are searched.
+        spokes = (radius * np.linspace(0, 1, 200)[:, None, None] * COMPASS).reshape(-1, 2)
+        for i in np.flatnonzero(~found):
+            found[i] = (self.margin(a, b, unit[i] + spokes)[0] * value[i] <= 0).any()
         return found
 
     def probe_paths(self):

@@ -8,6 +8,7 @@ from ..engine import grid, posterior, risk, sampling, thresholds
 from ..engine.planar import lines, regions
 from ..plotting.scene import Scene
 from ..schemas import answers, requests
+from ..schemas.plot import PlotRequest
 
 BOOK = {"preset": "esl-book"}
 
@@ -89,7 +90,7 @@ def compute_risk(request: requests.RiskRequest) -> answers.RiskAnswer:
     return answers.RiskAnswer(request.model.names, **vars(found))
 
 
-def draw_plot(request: requests.PlotRequest) -> answers.PlotAnswer:
+def draw_plot(request: PlotRequest) -> answers.PlotAnswer:
     """A picture of the model, with its boundary and points."""
     from ..plotting.picture import draw  # matplotlib loads on first use
 

@@ -3,7 +3,7 @@
 import difflib
 import json
 import unicodedata
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import (
     AfterValidator,
@@ -68,18 +68,26 @@ class Strict(BaseModel):
 
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, arbitrary_types_allowed=True)
 
+    misplaced: ClassVar[dict[str, str]] = {}  # keys that belong elsewhere, with what to do about each
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         known = cls.__pydantic_fields__
         for key in data if isinstance(data, dict) else ():
             if key not in known:
-                nearest = difflib.get_close_matches(key[:40].strip().lower(), known, n=1, cutoff=0.5)
-                hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-                raise InvalidError(
-                    f"Unknown key {key[:40]!r}.{hint} The keys here are: {', '.join(known)}.", key[:200]
-                )
+                raise InvalidError(f"Unknown key {key[:40]!r}. {cls._hint(key[:40])}", key[:200])
         return data
+
+    @classmethod
+    def _hint(cls, key: str) -> str:
+        if key in cls.misplaced:
+            return cls.misplaced[key]
+        nearest = difflib.get_close_matches(key.strip().lower(), cls.model_fields, n=1, cutoff=0.5)
+        return (
+            "".join(f"Did you mean {name!r}? " for name in nearest)
+            + f"The keys here are: {', '.join(cls.model_fields)}."
+        )
 
 
 def _whole(value: Any) -> Any:

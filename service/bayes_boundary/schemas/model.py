@@ -1,6 +1,7 @@
 """The `model` of a request, spelled out or as a preset, and its translation to the engine's."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -170,11 +171,10 @@ def _assemble(
 
 def _read(value: Any, info: ValidationInfo) -> NamedModel:
     """Choosing the form here keeps the other form's complaints, and its name, out of the errors."""
-    if not isinstance(value, dict) or not value.keys() & {"preset", "classes"}:
-        raise InvalidError(
-            'Expected an object with the key "preset" or "classes", such as {"preset": "esl"}.'
-        )
-    form: type[PresetModel | SpelledModel] = PresetModel if "preset" in value else SpelledModel
+    if not isinstance(value, dict):
+        raise InvalidError('Expected an object, such as {"preset": "esl"} or {"classes": [...]}.')
+    preset = "preset" in value or ("classes" not in value and get_close_matches("preset", value))
+    form: type[PresetModel | SpelledModel] = PresetModel if preset else SpelledModel
     return form.model_validate(value, context=info.context).build()
 
 

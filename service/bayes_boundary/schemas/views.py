@@ -1,6 +1,6 @@
 """Which part of the space a request looks at: its `view` and its `bounds`."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -20,6 +20,8 @@ class Marginal(Strict):
         Field(min_length=1, fail_fast=True),
         BeforeValidator(listed, json_schema_input_type=list[Index] | Index),
     ] = Field(description="Features by index, from 0. The first is x.")
+
+    misplaced: ClassVar = {"at": "This route takes a marginal, and no slice. Remove it."}
 
     def apply(self, model: Model) -> Model:
         self._check_axes(model.dimension)

@@ -29,7 +29,7 @@ def frame(problem: Problem, window: Window, starts: Floats, ends: Floats, sides:
     steps = np.concatenate([np.zeros((4, 2), int), sides, sides[:, ::-1]])
     x, y = points.T
     touches = np.array([y == y0, x == x1, y == y1, x == x0])
-    on = touches.any(axis=0).nonzero()[0]
+    on = np.flatnonzero(touches.any(axis=0))
     edge = touches[:, on].argmax(axis=0)
     order = on[np.lexsort([np.array([x, y, -x, -y])[edge, on], edge])]
     points, steps = points[[*order, order[0]]], steps[order]

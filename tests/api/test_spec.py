@@ -1,0 +1,40 @@
+import json
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, settings
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from tests.support import spec
+
+CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
+SCHEMA = schemathesis.openapi.from_path(spec.SPEC)
+POSTS = {
+    path: item["post"] for path, item in json.loads(spec.SPEC.read_bytes())["paths"].items() if "post" in item
+}
+
+
+def test_the_committed_spec_is_current():
+    assert json.loads(spec.SPEC.read_bytes()) == json.loads(spec.generate()), "run: make openapi"
+
+
+@pytest.mark.parametrize("path", POSTS)
+def test_each_example_works_in_each_format(server, path):
+    example = POSTS[path]["requestBody"]["content"]["application/json"]["example"]
+    for media_type in POSTS[path]["responses"]["200"]["content"]:
+        response = server.http.post(path, json=example, headers={"accept": media_type})
+        assert (response.status_code, response.headers["content-type"]) == (200, media_type)
+        SCHEMA[path]["POST"].validate_response(response)
+
+
+@SCHEMA.parametrize()
+@settings(
+    max_examples=10, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+def test_generated_requests_get_documented_answers(server, case):
+    case.call_and_validate(base_url=server.url, checks=CHECKS)

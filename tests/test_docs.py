@@ -1,0 +1,51 @@
+"""The examples in the manual run as they are written."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+ADDRESS = "http://127.0.0.1:8000"
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"```(sh|python)\n((?:(?!```).)*)```(?:\n\n```json\n(.*?)```)?", re.DOTALL)
+EXAMPLES = [
+    pytest.param(*block, id=f"{page.name} {number}")
+    for page in PAGES
+    for number, block in enumerate(BLOCK.findall(page.read_text(encoding="utf-8")))
+    if ADDRESS in block[1] and block[1].startswith(("curl", "import"))
+]
+
+
+def assert_shown(shown, answer):
+    """The page may round numbers, and cut a list short."""
+    if isinstance(shown, dict):
+        assert shown.keys() == answer.keys()
+        shown, answer = list(shown.values()), [answer[key] for key in shown]
+    if isinstance(shown, list):
+        assert len(shown) <= len(answer)
+        for part, whole in zip(shown, answer, strict=False):
+            assert_shown(part, whole)
+    else:
+        assert shown == pytest.approx(answer, abs=1e-4)
+
+
+@pytest.mark.parametrize(("language", "code", "shown"), EXAMPLES)
+def test_an_example_runs(server, tmp_path, language, code, shown):
+    strict = 'set -e; curl() { command curl --fail "$@"; }\n'
+    command = ["bash", "-c", strict + code] if language == "sh" else [sys.executable, "-c", code]
+    command[-1] = command[-1].replace(ADDRESS, server.url)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stdout or any(tmp_path.iterdir())
+    if shown:
+        assert_shown(json.loads(re.sub(r",\s*…", "", shown)), json.loads(done.stdout))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
