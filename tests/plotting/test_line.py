@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import norm
 
 from bayes_boundary.plotting.densities import densities
-from bayes_boundary.schemas.requests import PlotRequest
+from bayes_boundary.schemas.plot import PlotRequest
 from tests.plotting.pictures import BLUE, ORANGE, Picture, matches, model, texts, tint
 
 LINE = model([-1], [2])
