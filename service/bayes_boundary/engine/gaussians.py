@@ -52,7 +52,8 @@ class Gaussians:
     def whiteners(self) -> Floats:
         """L⁻¹, which turns x − mean into a standard normal."""
         inverses = np.eye(self.dimension) if self.diagonal else np.linalg.inv(self._correlation_roots)
-        return inverses / self.deviations[:, None]
+        whiteners: Floats = inverses / self.deviations[:, None]
+        return whiteners
 
     @cached_property
     def log_peaks(self) -> Floats:
@@ -72,7 +73,8 @@ class Gaussians:
         if self.diagonal:
             offsets *= 1 / self.deviations[..., None]
             return offsets
-        return self.whiteners @ offsets
+        white: Floats = self.whiteners @ offsets
+        return white
 
     def log_densities(self, points: Floats) -> Floats:
         """At points (n, d), with shape (gaussians, n)."""

@@ -23,13 +23,14 @@ class Samples:
 
 def sample(model: Model, n: int, seed: int, stratify: Stratify) -> Samples:
     rng = stream(Purpose.SAMPLES, seed, n)
-    by_class = rng.multinomial if stratify == "none" else apportion
-    by_component = apportion if stratify == "component" else rng.multinomial
+
+    def share_out(total: int, shares: Floats, exactly: bool) -> Ints:
+        return apportion(total, shares) if exactly else rng.multinomial(total, shares)
+
+    by_class = enumerate(share_out(n, model.priors, stratify != "none"))
+    exactly = stratify == "component"
     counts = np.concatenate(
-        [
-            by_component(count, model.weights[model.owners == label])
-            for label, count in enumerate(by_class(n, model.priors))
-        ]
+        [share_out(count, model.weights[model.owners == label], exactly) for label, count in by_class]
     )
     points = rng.standard_normal((n, model.dimension))
     colour(points, model.components, counts)

@@ -1,19 +1,16 @@
 """The canvas that becomes a PNG file."""
 
-import struct
-import zlib
+import io
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
+from PIL import Image
 
-from ..engine.budget import chunks
 from .canvas import DPI, Align, Canvas, Pixels, baselines
 from .palette import INK
 from .typeset import FONT, Block, drawable
 
-SIGNATURE = b"\x89PNG\r\n\x1a\n"
-RGB, UP_FILTER = 2, 2  # the format's codes
 LEADS = {"left": 0, "center": 0.5, "right": 1}  # the share of a line that comes before its anchor
 
 
@@ -36,26 +33,9 @@ class PngCanvas(Canvas):
             self.renderer.draw_text(pen, round(left), round(self.height - up), shown, font, 90 * upright)
 
     def finish(self) -> bytes:
-        header = struct.pack(">II5B", self.width, self.height, 8, RGB, 0, 0, 0)
-        parts = [(b"IHDR", header), (b"IDAT", _compress(self._pixels)), (b"IEND", b"")]
-        return SIGNATURE + b"".join(_chunk(kind, data) for kind, data in parts)
-
-
-def _compress(pixels: Pixels) -> bytes:
-    """Each row as its difference from the one above. Pillow takes longer, as it tries every filter."""
-    height, width, _ = pixels.shape
-    packer, packed = zlib.compressobj(3), []
-    for rows in chunks(height, width):
-        change = pixels[rows].copy()
-        change[1:] -= pixels[rows][:-1]
-        if rows.start:
-            change[0] -= pixels[rows.start - 1]
-        filtered = np.full((len(change), 1 + 3 * width), UP_FILTER, np.uint8)
-        for channel in range(3):
-            filtered[:, 1 + channel :: 3] = change[..., channel]
-        packed.append(packer.compress(filtered.data))
-    return b"".join([*packed, packer.flush()])
-
-
-def _chunk(kind: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        image, file = (
+            Image.frombytes("RGB", (self.width, self.height), self._pixels.data, "raw", "RGBX"),
+            io.BytesIO(),
+        )
+        image.save(file, "png", compress_level=3)  # a little larger than the default, and quicker
+        return file.getvalue()

@@ -46,7 +46,7 @@ class Arcs:
     @property
     def sides(self) -> Ints:
         """The decisions on the left and on the right, (n, 2)."""
-        return np.array([self.margins.first, self.margins.second]).T[self.pair]
+        return np.array([self.margins.first[self.pair], self.margins.second[self.pair]]).T
 
     @property
     def chord(self) -> Floats:

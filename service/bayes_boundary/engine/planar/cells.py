@@ -97,8 +97,8 @@ def _examine(
     halves = (position(corners + size) - low) / 2
     centres, split = low + halves, np.zeros(low.shape[1], bool)
     if len(contenders) == 2:
-        cell = np.arange(len(split) * contenders.all())
-        pair = np.zeros_like(cell)
+        cell: Ints = np.arange(len(split) if contenders.all() else 0)
+        pair: Ints = np.zeros_like(cell)
         bounds = enclose(margins, pair, centres[:, : len(cell)], halves[:, : len(cell)])
         reach = bounds.reach()
         live = abs(bounds.middle) <= reach

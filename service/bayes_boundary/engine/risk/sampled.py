@@ -53,7 +53,7 @@ def sampled_risk(problem: Problem, max_uncertainty: float, seed: int) -> Risk:
             blocks += 1
         joint = tallies * importance[:, None] / (blocks * BLOCK)
         draws = blocks * BLOCK * REPLICATES
-        unseen = UNSEEN * importance.max() / draws
+        unseen = UNSEEN * float(importance.max()) / draws
         error, uncertainty = _estimate(joint, 1 - np.eye(classes), unseen)
         if uncertainty <= max_uncertainty and tallies.sum(axis=(0, 2)).all():
             break
