@@ -58,6 +58,18 @@ def test_the_confusion_matrix_agrees_with_integration_along_rays(given):
     )
 
 
+def test_collinear_features_are_exact():
+    """Both classes are thin along x = y, as a fit with a little regularisation makes them."""
+    thin = [2.0**20 * scale * np.ones((2, 2)) + 2.0**-20 * np.eye(2) for scale in (1, 2)]
+    answer = call("risk", model=model(mixture([(0, 0)], thin[0]), mixture([(1024, 1024)], thin[1])))
+    assert abs(answer["error"] - ball_error(1, 2, 1)) <= answer["uncertainty"] <= 1e-9
+
+
+def test_clusters_far_apart_are_exact():
+    answer = call("risk", model=model(*(mixture([(x, 0), (3e4 + x, 3e4)]) for x in (0, 2))))
+    assert abs(answer["error"] - ndtr(-1)) <= answer["uncertainty"] <= 1e-9
+
+
 def test_rewards_shift_the_risk_and_leave_the_decisions():
     plain, rewarded = (
         call("risk", model=singles([(0, 0), (2, 0)], costs=costs)) for costs in (None, -3 * np.eye(2))

@@ -121,6 +121,20 @@ PLANAR = {
         model(mixture([(-1, 0), (2, 2)], 1e-3), mixture([(1, 0), (0, 3)], 1e-3)), box(-6, 6)
     ),
     "map coordinates": Case(singles([(500_000, 6_000_000), (500_003, 6_000_004)], 6.25), None, 1, ndtr(-1)),
+    "a constant feature": Case(
+        model(mixture([(0, 0)], np.diag([1, 1e-6])), mixture([(1, 0)], np.diag([2, 1e-6]))),
+        box(-9, 4, -10, 10),
+        2,
+        ball_error(1, 2, 1),
+    ),
+    "a constant feature in two classes of three": Case(
+        model(
+            mixture([(0, 0)], np.diag([10, 1e-6])),
+            mixture([(1, 0)], np.diag([20, 1e-6])),
+            mixture([(0, 3)], 4),
+        )
+    ),
+    "a window far along the boundary": Case(singles([(0, 0), (2, 0)]), box(0, 3, 1e4, 1e4 + 2), 1),
     "mixed units": Case(singles([(0, 0), (0.002, 0)], np.diag([1e-6, 1e6])), None, 1, ndtr(-1)),
     "nearly equal classes": Case(model(mixture(CORNERS, 0.3), mixture(np.add(CORNERS, (1e-4, 0)), 0.3))),
     "one mixture in two orders": Case(model(mixture(CORNERS), mixture(CORNERS[::-1])), box(-4, 4), 0, 0.5),

@@ -21,8 +21,8 @@ MEDIA_TYPE = "application/problem+json"
 MOST_FAULTS = 20
 TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}  # Python renamed these in 3.13
 OVERFLOW = (
-    "The numbers overflow float64: the points, window or means lie too many standard deviations apart, "
-    "or a covariance is too near singular. Rescale the model, or look nearer to it."
+    "The numbers overflow float64: the points, bounds or means lie too many standard deviations apart, "
+    "a covariance is too near singular, or the costs are too large. Rescale them."
 )
 EXPECTED = {
     "bool_type": "true or false",
@@ -63,9 +63,8 @@ def refusing(limits: Limits) -> Iterator[None]:
         raise invalid(Fault("/model", str(error))) from None
     except TooManyCellsError:
         detail = over_limit(limits, "max_proof_cells", "This takes more")
-        raise invalid(
-            Fault("/model", f"{detail} Very thin components need many; a larger tolerance needs fewer.")
-        ) from None
+        causes = "Very thin components, very close boundaries and crossings of many lines take the most."
+        raise invalid(Fault("/model", f"{detail} {causes}")) from None
     except TooManyDrawsError:
         raise invalid(Fault("/max_uncertainty", over_limit(limits, "max_draws", "This takes more"))) from None
     except (FloatingPointError, OverflowError, np.linalg.LinAlgError):

@@ -88,7 +88,7 @@ def _bounds(terms: Terms, halves: Floats) -> Floats:
     turning = net + (abs(swing - leading) + swing * spread).sum(axis=1)
     drift = curving + np.minimum(swing.sum(axis=1), turning)
 
-    rows = difference(sides)
+    rows = difference(sides, terms.unseen)
     rows[0] += 0.5 * (rise - fall)
     rows[1:3] *= halves
     slack = rows[3] + 0.5 * (rise + fall + curving[0] + curving[1])

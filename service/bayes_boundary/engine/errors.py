@@ -9,6 +9,15 @@ class PrecisionError(EngineError):
     """The answer lies beyond what float64 can tell apart."""
 
 
+class TooAlikeError(PrecisionError):
+    def __init__(self, first: int, second: int) -> None:
+        super().__init__(
+            f"Classes {first} and {second} tie to within the rounding of float64 over a stretch, so their "
+            "boundary cannot be placed. Make them either identical or further apart. If you gave bounds, "
+            "bring them nearer to the size and place of the model."
+        )
+
+
 class TooManyCellsError(EngineError):
     """The proof needs more cells than the budget has."""
 

@@ -56,6 +56,12 @@ class Gaussians:
         return whiteners
 
     @cached_property
+    def thinness(self) -> Floats:
+        """How many times a feature's deviation exceeds what is left of it once the others are known."""
+        worst: Floats = np.linalg.norm(self.whiteners * self.deviations[:, None], axis=1).max(axis=1)
+        return worst
+
+    @cached_property
     def log_peaks(self) -> Floats:
         log_heights = np.log(self.whiteners.diagonal(axis1=1, axis2=2) / np.sqrt(2 * np.pi))
         peaks: Floats = self.log_masses + log_heights.sum(axis=1)

@@ -13,6 +13,7 @@ import numpy as np
 from .arrays import EPSILON, Floats, Ints, ragged, runs
 from .budget import chunks
 from .model import Problem
+from .quadratics import Quadratics, quadratics
 
 ABSENT = -1e300  # the log weight of the terms that pad a side to the common length
 NEGLIGIBLE = -600.0  # lower logs are raised to this: arithmetic that underflows is slow
@@ -24,6 +25,7 @@ class Terms(NamedTuple):
     logs: Floats
     gradients: Floats  # x, y
     precisions: Floats | None  # xx, yy, xy: minus the Hessian. None when all terms share one
+    unseen: float = 0.0  # the size of what cancelled before the logs were taken
 
 
 class Margins:
@@ -72,41 +74,38 @@ class Margins:
         homogeneous = np.ones((3, len(pairs)))
         homogeneous[:2] = points
         if len(self.first) == 1:
-            maps, peaks, precisions = self._only_pair
-            linear = maps[0] @ homogeneous
+            maps, precisions = self._only_pair
+            values = maps[0] @ homogeneous
         else:
             starts, stops = runs(pairs[1:] == pairs[:-1])
-            maps, *constants = self._tables(pairs[starts])
-            peaks, precisions = (own.repeat(stops - starts, axis=-1) for own in constants)
-            linear = np.empty((maps.shape[1], len(pairs)))
+            maps, precisions = self._tables(pairs[starts])
+            values, precisions = (
+                np.empty((maps.shape[1], len(pairs))),
+                precisions.repeat(stops - starts, axis=-1),
+            )
             for own, start, stop in zip(maps, starts.tolist(), stops.tolist(), strict=True):
-                np.matmul(own, homogeneous[:, start:stop], out=linear[:, start:stop])
-        white, gradients = linear.reshape(2, 2, 2, -1, len(pairs))
-        logs = np.einsum("dstn,dstn->stn", white, white)
-        return Terms(np.subtract(peaks, logs, out=logs), gradients, precisions if len(precisions) else None)
+                np.matmul(own, homogeneous[:, start:stop], out=values[:, start:stop])
+        rows = values.reshape(len(self._quadratics.maps), 2, -1, len(pairs))
+        logs = rows[0]
+        for white in rows[3:]:
+            logs -= np.square(white, out=white)
+        return Terms(logs, rows[1:3], precisions if len(precisions) else None, self._quadratics.unseen)
 
     @cached_property
-    def _only_pair(self) -> tuple[Floats, Floats, Floats]:
+    def _quadratics(self) -> Quadratics:
+        return quadratics(self.problem.gaussians)
+
+    @cached_property
+    def _only_pair(self) -> tuple[Floats, Floats]:
         return self._tables(np.zeros(1, int))
 
-    def _tables(self, pairs: Ints) -> tuple[Floats, Floats, Floats]:
-        """The terms' affine maps (pair, row, 3), and their peaks and precisions (..., side, term, pair)."""
-        (members, peaks), (maps, precisions) = self._slots(pairs), self._shapes
-        own = maps.take(members, axis=1).swapaxes(0, 1).reshape(len(pairs), -1, 3)
-        return own, peaks.transpose(1, 2, 0), precisions.take(members.transpose(1, 2, 0), axis=1)
-
-    @cached_property
-    def _shapes(self) -> tuple[Floats, Floats]:
-        """For each Gaussian, maps from (x, y, 1) to the whitened point over √2 and to the gradient.
-
-        The point is whitened before it is squared: an expanded quadratic would lose a narrow term's digits.
-        """
-        gaussians = self.problem.gaussians
-        whiten = gaussians.whiteners
-        back = np.concatenate([-whiten, whiten @ gaussians.means[..., None]], axis=2)
-        pull = whiten.mT @ back
-        precisions = np.empty((0, len(gaussians))) if gaussians.tied else -pull[:, [0, 1, 0], [0, 1, 1]].T
-        return np.concatenate([back * 0.5**0.5, pull], axis=1).swapaxes(0, 1), precisions
+    def _tables(self, pairs: Ints) -> tuple[Floats, Floats]:
+        """The terms' affine maps (pair, row, 3), and their precisions (3, side, term, pair)."""
+        members, peaks = self._slots(pairs)
+        maps = self._quadratics.maps.take(members, axis=1)
+        maps[0, ..., 2] += peaks
+        precisions = self._quadratics.precisions.take(members.transpose(1, 2, 0), axis=1)
+        return maps.swapaxes(0, 1).reshape(len(pairs), -1, 3), precisions
 
 
 @cache
@@ -138,13 +137,13 @@ def summarise(terms: Terms) -> tuple[Floats, Floats, Floats]:
     return sides, weights, totals
 
 
-def difference(sides: Floats) -> Floats:
+def difference(sides: Floats, unseen: float) -> Floats:
     """Rows of f, its gradient, and its rounding: that of the logs, and of the point's own last digit."""
     rows = np.empty((4, sides.shape[2]))
     np.subtract(sides[:, 0], sides[:, 1], out=rows[:3])
-    np.multiply(abs(sides).sum(axis=(0, 1), initial=4), 2 * EPSILON, out=rows[3])
+    np.multiply(abs(sides).sum(axis=(0, 1), initial=4 + unseen), 2 * EPSILON, out=rows[3])
     return rows
 
 
 def _value_and_gradient(terms: Terms) -> Floats:
-    return difference(summarise(terms)[0])
+    return difference(summarise(terms)[0], terms.unseen)

@@ -7,7 +7,7 @@ import numpy as np
 from . import budget
 from .arrays import EPSILON, Floats, Ints
 from .enclosure import BLUR, enclose
-from .errors import TooManyCellsError
+from .errors import TooAlikeError, TooManyCellsError
 from .margins import Margins, Terms
 from .model import Problem
 from .roots import solve
@@ -16,12 +16,14 @@ from .roots import solve
 _OUTWARD = 2.0 ** np.arange(200)
 _KNOTS = np.concatenate([-_OUTWARD[::-1], np.linspace(-1, 1, 32)[1:-1], _OUTWARD]) + 0.00731
 PARTS = 8
+VAGUE = 1e-6  # a threshold that rounding can move by this many standard deviations is refused
 
 
 @dataclass(frozen=True)
 class Thresholds:
     cuts: Floats  # (n,), ascending
     decisions: Ints  # (n + 1,)
+    doubts: Floats  # (n,): how far rounding can move each cut
 
 
 class _LineMargins(Margins):
@@ -54,6 +56,16 @@ class _LineMargins(Margins):
 
 
 def thresholds(problem: Problem) -> Thresholds:
+    rule = rough_thresholds(problem)
+    vague = rule.doubts > VAGUE * (
+        problem.gaussians.deviations.max() + abs(rule.cuts - problem.gaussians.means.mean())
+    )
+    if vague.any():
+        raise TooAlikeError(*sorted(rule.decisions[vague.argmax() :][:2].tolist()))
+    return rule
+
+
+def rough_thresholds(problem: Problem) -> Thresholds:
     """Decisions enter one at a time, and each takes the stretches where it beats the holder."""
     problem = problem.weighted()
     unit = np.ldexp(1.0, np.frexp(problem.gaussians.deviations.min(axis=0))[1])
@@ -70,7 +82,8 @@ def thresholds(problem: Problem) -> Thresholds:
         cuts, decisions = _tidy(
             *_contest(margins, edges[:-1], edges[1:], margins.pair_of[holders, challenger])
         )
-    return Thresholds(cuts * unit, decisions)
+    _, slope, _, noise = margins.evaluate(margins.pair_of[decisions[:-1], decisions[1:]], cuts[None])
+    return Thresholds(cuts * unit, decisions, unit * noise / (abs(slope) + 1e-100))
 
 
 def _contest(margins: Margins, low: Floats, high: Floats, pairs: Ints) -> tuple[Floats, Ints]:

@@ -12,7 +12,7 @@ import numpy as np
 from pydantic import PlainValidator
 
 from ..engine.arrays import Floats, Mask
-from .fields import InvalidError, describe, listed
+from .fields import InvalidError, describe
 
 NUMBER = {int, float}
 DEEPEST = 3
@@ -75,8 +75,10 @@ def _table(row: str, value: Any) -> Floats:
     array = read_array(value)
     if array.ndim > 2:
         raise InvalidError(f"Expected one row of numbers for each {row}, but the lists are three deep.")
+    if array.ndim < 2 and array.size == 1:
+        raise InvalidError(f"Expected one row of numbers for each {row}. Write [[{array.item():g}]].")
     if array.ndim < 2:
-        shown = listed(value)[:3]
+        shown = value[:3]
         more = ", …" * (array.size > 3)
         one, many = ", ".join(map(str, shown)), ", ".join(f"[{number}]" for number in shown)
         raise InvalidError(

@@ -17,7 +17,9 @@ class PlotRequest(WindowRequest):
     width: Pixels = 800
     height: Pixels = 600
     title: Text | None = None
-    axis_labels: list[Text] | None = Field(None, min_length=1, max_length=2, description="For x, and then y.")
+    axis_labels: Annotated[list[Text], BeforeValidator(listed)] | None = Field(
+        None, min_length=1, max_length=2, description="For x, and then y."
+    )
     layers: Annotated[list[Layer], Field(fail_fast=True), BeforeValidator(listed)] | None = Field(
         None, description="Default: posterior, boundary and, except on a slice, samples."
     )

@@ -77,8 +77,7 @@ class ViewedRequest(ModelRequest):
     def proof_cost(self) -> float:
         """Cells grow with how thin the components are."""
         parts = self.viewed.components
-        # A component's deviation along y, over what is left of it once x is known.
-        thinness = 0 if parts.diagonal else float(parts.deviations[:, -1] @ parts.whiteners[:, -1, -1])
+        thinness = 0 if parts.diagonal else float(parts.thinness.sum())
         return (25_000 + 200 * thinness) * len(parts)
 
 
@@ -243,5 +242,5 @@ class ContoursRequest(BoundaryRequest):
 
 def require_columns(points: Points, dimension: int) -> None:
     if points.shape[1] != dimension:
-        detail = f"Each point has {points.shape[1]} number(s), and the model has {dimension} dimension(s)."
+        detail = f"Each point has {points.shape[1]} number(s), and the model or its view has {dimension}."
         raise InvalidError(f"{detail} Give one row of {dimension} for each point.", "points")

@@ -1,6 +1,6 @@
 """Step 1: split the square until every cell is proven to hold at most one plain arc of each margin."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -10,13 +10,14 @@ import numpy as np
 from .. import budget
 from ..arrays import Floats, Ints, Mask, ragged
 from ..enclosure import BLUR, Enclosure, enclose
-from ..errors import PrecisionError, TooManyCellsError
+from ..errors import TooAlikeError, TooManyCellsError
 from ..margins import Margins, by_pair
 from ..posterior import classify
 
 ROOTS = 16  # cells along each side at the start
 FLOOR = 0.45  # cells of this many tolerances are not split, as any chord in them is close enough
 JUNCTION_FLOOR = 1e-11  # except where a junction may hide, which must be exact
+COARSE_FLOOR = 2e-4
 WIDEST_BLUR = 1e-4  # a crossing of many lines is this flat; anything flatter is refused
 FEW = 1200  # cells times terms
 CROWD = 8  # a coarse cell with more contenders is split without trying all their pairs
@@ -67,6 +68,9 @@ class Detail:
     tolerance: float  # regions thinner than this
     bump: float  # bumps on a line that are lower than this
     blur: float = BLUR  # cells in which a margin varies by no more than so many roundings
+    matters: Callable[[Floats, float], Mask] | None = (
+        None  # by corner and width; other cells stop at COARSE_FLOOR
+    )
 
 
 def prove(margins: Margins, detail: Detail) -> Leaves:
@@ -117,10 +121,10 @@ def _examine(
     unproven = live & ~plain
     unsure = cell[unproven & (reach > detail.blur * bounds.noise)]
     if len(unsure) < np.count_nonzero(unproven) and width > max(WIDEST_BLUR, detail.tolerance):
-        raise PrecisionError(
-            "Two classes differ by less than float64 can show over part of the window. "
-            "Widen the window, or make the classes either identical or further apart."
-        )
+        flat = pair[unproven][np.argmin(reach[unproven] / bounds.noise[unproven])]
+        raise TooAlikeError(margins.first[flat], margins.second[flat])
+    if detail.matters and width < COARSE_FLOOR:
+        unsure = unsure[detail.matters(low[:, unsure], width)]
     if width > FLOOR * detail.tolerance:
         split[unsure] = True
     elif width > JUNCTION_FLOOR:

@@ -76,7 +76,8 @@ def meetings(ends: Floats, sides: Ints, radius: float, widest: float = WIDEST) -
     while len(loose):
         if radius > 2 * widest:
             raise PrecisionError(
-                "Several boundaries run closer together than float64 can tell apart. Narrow the window."
+                "Several boundaries run closer together than float64 can tell apart. "
+                "Bring the scales of the model, and of any bounds, nearer together."
             )
         near = shapely.STRtree(points[loose]).query(points[loose], predicate="dwithin", distance=radius)
         one, other = loose[near]

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from ..arrays import Ints
-from ..errors import PrecisionError
+from ..errors import PrecisionError, TooAlikeError
 from ..margins import Margins
 from ..model import Problem
 from ..window import Window
@@ -36,7 +36,11 @@ def contour(problem: Problem, window: Window, tolerance: float, label: int, leve
     """
     costs = np.tile([level, 0.0], (len(problem.priors), 1))
     costs[label] = 0, 1 - level
-    return boundary(replace(problem, costs=costs), window, tolerance)
+    try:
+        return boundary(replace(problem, costs=costs), window, tolerance)
+    except TooAlikeError:
+        detail = f"The posterior is {level} to within the rounding of float64 over a stretch of the window."
+        raise PrecisionError(f"{detail} Change the level or the bounds.") from None
 
 
 def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
@@ -59,10 +63,7 @@ def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
     _, _, gx, gy, noise = arcs.start
     vague, lengths = noise > 4 * exactness * np.hypot(gx, gy), np.hypot(*arcs.chord)
     if lengths @ vague > lengths.sum() / 2:
-        raise PrecisionError(
-            "The classes differ too little across this window for float64 to place their boundary. "
-            "Widen the window, or move the classes apart."
-        )
+        raise TooAlikeError(*arcs.sides[vague.argmax()].tolist())
 
 
 def _stretches(arcs: Arcs, tolerance: float) -> list[Line]:

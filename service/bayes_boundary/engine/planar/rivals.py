@@ -101,9 +101,9 @@ def _lead(arcs: Arcs, rival: Ints, points: Floats) -> _Lead:
     steepness = np.hypot(*gradient) + 1e-100
     cosine = (gradient[:, 1:] * normal[:, None]).sum(axis=0) / steepness[0] / steepness[1:]
     # The point is a little off the arc, and a steep margin would show it.
-    leads = value[1:] - (arcs.axis >= 0) * value[0] / steepness[0] * cosine * steepness[1:]
-    raw = leads[0] + leads[1]
-    rounding = 4 * (noises[1] + noises[2] + noises[0] * (steepness[1] + steepness[2]) / steepness[0])
+    across = cosine * steepness[1:] / steepness[0]
+    leads = value[1:] - (arcs.axis >= 0) * value[0] * across
+    raw, rounding = leads[0] + leads[1], 4 * (noises[1:] + noises[0] * abs(across)).sum(axis=0)
     bias = rounding + _strip_bias(leads, cosine, steepness, noises)
     # Three decisions can tie along a whole line. The pair that wins on its two sides then owns it.
     value = raw + np.where((cosine[0] > 0) & (cosine[1] < 0), bias, -bias)

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..arrays import EPSILON
 from ..gaussians import Gaussians
 from ..model import Problem
 from .linear import linear_risk
 from .planar import planar_risk
-from .result import Risk
+from .result import Risk, spread
 from .sampled import sampled_risk
 
 __all__ = ["Risk", "risk"]
@@ -18,8 +19,20 @@ NO_SPREAD = 1e-11  # standard deviations
 
 def risk(problem: Problem, max_uncertainty: float, seed: int) -> Risk:
     """Exact in one and two dimensions; sampled above, to within `max_uncertainty`."""
-    if problem.gaussians.dimension > 2 and problem.gaussians.tied:
-        problem = replace(problem, gaussians=_in_span_of_means(problem.gaussians))
+    gaussians = problem.gaussians
+    if gaussians.dimension <= 2 or not gaussians.tied:
+        return _by_dimension(problem, max_uncertainty, seed)
+    found = _by_dimension(replace(problem, gaussians=_in_span_of_means(gaussians)), max_uncertainty, seed)
+    # Whitening rounds the covariance by about this share, which moves no mass by more.
+    rounding = EPSILON * float(gaussians.thinness[0]) ** 2 * min(1, 1000 * found.error)
+    return replace(
+        found,
+        uncertainty=found.uncertainty + rounding,
+        risk_uncertainty=found.risk_uncertainty + rounding * spread(problem),
+    )
+
+
+def _by_dimension(problem: Problem, max_uncertainty: float, seed: int) -> Risk:
     match problem.gaussians.dimension:
         case 1:
             return linear_risk(problem)

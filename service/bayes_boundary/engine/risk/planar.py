@@ -8,6 +8,8 @@ The winding number is whole, so a rare mass is the small integral alone and noth
 """
 
 from dataclasses import replace
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +31,7 @@ from .result import Risk, from_masses
 
 USUAL_REACH, RARE_REACH = 7.2, 23.0  # standard deviations: beyond them lie 6e-12 and 1e-115 of the mass
 RARE = 1e-5  # an error less certain than this share of itself is computed again, at the longer reach
+THIN = 100.0
 WORST = 1e-6  # an answer less certain than this is refused
 # The integrals find bumps by themselves, but need tangents that stand well clear of rounding.
 DETAIL = Detail(tolerance=1e-13, bump=1e-5, blur=1000)
@@ -37,6 +40,7 @@ UNIT_SQUARE = Window(np.zeros(2), np.ones(2))
 
 
 def planar_risk(problem: Problem) -> Risk:
+    problem = replace(problem, gaussians=_upright(problem.gaussians))
     found = _within(problem, USUAL_REACH)
     if found.uncertainty > RARE * found.error:
         found = _within(problem, RARE_REACH)
@@ -48,10 +52,31 @@ def planar_risk(problem: Problem) -> Risk:
     return found
 
 
+def _upright(gaussians: Gaussians) -> Gaussians:
+    """Sheared, if the Gaussians are all thin along one slope, as collinear features make them.
+
+    No shear changes the risk. It is done in fractions, because the thin variance is what is left
+    of a cancellation.
+    """
+    if gaussians.diagonal or (worst := gaussians.thinness.max()) < THIN:
+        return gaussians
+    xx, xy = gaussians.covariances[gaussians.thinness.argmax(), 0]
+    exact: Any = np.frompyfunc(Fraction, 1, 1)
+    shear, means = exact(np.array([[1, 0], [-xy / xx, 1]])), exact(gaussians.means)
+    covariances = shear @ exact(gaussians.covariances) @ shear.T
+    sheared = Gaussians(
+        ((means - means[0]) @ shear.T).astype(float), covariances.astype(float), gaussians.log_masses
+    )
+    return sheared if sheared.thinness.max() < worst / 10 else gaussians
+
+
 def _within(problem: Problem, reach: float) -> Risk:
     problem = Window.around(problem.gaussians, reach).to_unit(problem)
     gaussians, margins, decisions = problem.gaussians, Margins(problem), len(problem.priors)
-    leaves = prove(margins, DETAIL)
+    leaves = prove(
+        margins,
+        replace(DETAIL, matters=lambda low, width: _distances(gaussians, low, width).min(axis=0) < reach + 1),
+    )
     arcs, gaps = _close_gaps(gaussians, keep_winning(march(margins, leaves, PRECISION)))
 
     edge = frame(problem, UNIT_SQUARE, arcs.start[:2].T, arcs.end[:2].T, arcs.sides)
@@ -99,7 +124,7 @@ def _close_gaps(gaussians: Gaussians, arcs: Arcs) -> tuple[Arcs, Floats]:
         return closed, np.zeros(len(gaussians))
 
     ends = ends[
-        meetings(ends, np.concatenate([arcs.sides[first], arcs.sides[last, ::-1]]), DETAIL.tolerance)[0]
+        meetings(ends, np.concatenate([arcs.sides[first], arcs.sides[last, ::-1]]), DETAIL.tolerance, 1e-2)[0]
     ]
     closed.start[:2, first], closed.end[:2, last] = np.hsplit(ends.T, 2)
     # An arc still follows its own line, so the step from there to the shared point goes uncounted.
@@ -117,10 +142,19 @@ def _close_gaps(gaussians: Gaussians, arcs: Arcs) -> tuple[Arcs, Floats]:
 def _unproven_mass(gaussians: Gaussians, leaves: Leaves) -> tuple[Floats, Floats]:
     """Bounds on each Gaussian's mass in the cells left unproven: as too small, and as lost in rounding."""
     low, high = (corner[:, leaves.axis < 0] for corner in leaves.box())
-    masses, sharpness = np.zeros((len(gaussians), 2)), most_deviations(gaussians)
+    masses = np.zeros((len(gaussians), 2))
     for rows in budget.chunks(low.shape[1], len(gaussians)):
         width = (high - low)[:, rows].max(axis=0)
-        distance = np.linalg.norm(gaussians.whiten(low[:, rows].T), axis=1) - sharpness * width
-        mass = width**2 * np.exp(gaussians.log_peaks[:, None] - 0.5 * np.maximum(distance, 0) ** 2)
+        mass = width**2 * np.exp(
+            gaussians.log_peaks[:, None] - 0.5 * _distances(gaussians, low[:, rows], width) ** 2
+        )
         masses += mass @ np.column_stack([width <= DETAIL.tolerance, width > DETAIL.tolerance])
     return masses[:, 0], masses[:, 1]
+
+
+def _distances(gaussians: Gaussians, corners: Floats, width: Floats | float) -> Floats:
+    """At least how many standard deviations each mean is from each cell."""
+    distances: Floats = (
+        np.linalg.norm(gaussians.whiten(corners.T), axis=1) - most_deviations(gaussians) * width
+    )
+    return distances.clip(0)

@@ -55,7 +55,7 @@ def integrate(gaussians: Gaussians, arcs: Arcs, reach: float) -> Integrals:
     # Moving the arc by one standard deviation would move at most this much mass.
     exposure = length * np.exp(-0.5 * distance**2) / (2 * np.pi)
     sharpness = most_deviations(gaussians)
-    thinness = (gaussians.deviations[:, 1:] * gaussians.whiteners[:, 1, 1:]) ** 2  # 1 / (1 − correlation²)
+    thinness = gaussians.thinness[:, None] ** 2  # magnifies the rounding of a covariance
     shift = EPSILON * (sharpness + 2 * thinness * (distance + 1) + 4 * (distance + 2) ** 2)
     rounding = exposure * shift + PRECISION / 4 * (exposure + near * abs(angle))
     # A margin's rounding moves its boundary by that over its slope.
