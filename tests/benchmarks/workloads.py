@@ -139,7 +139,7 @@ SHAPES = [
         for thinness in (10, 100, 1000)
     ),
     Work("grid 512², tilted 2 × 500, npz", "grid?format=npz", tilted(2, 500, size=512)),
-    Work("grid 512², tilted 64 × 1, npz", "grid?format=npz", tilted(64, 1, size=512)),
+    Work("grid 500², tilted 64 × 1, npz", "grid?format=npz", tilted(64, 1, size=500)),
     Work("thresholds, 64 × 15", "thresholds", tilted(64, 15, 1, window=False)),
     *(Work(f"risk, tilted 2 × 3, {d}-D", "risk", tilted(2, 3, d, window=False)) for d in (8, 20, 100)),
     Work(

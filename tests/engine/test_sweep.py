@@ -11,6 +11,7 @@ FOUND_BY_THE_SWEEP = {
     "gaps where strips end": (2111, try_risk),
     "boundaries that meet at a tangent": (2963, try_risk),
     "hundreds of junctions on needles": (182, try_risk),
+    "a junction in the blur of a crossing": (2255, try_risk),
     "a junction on a crossing": (1123, try_risk),
 }
 

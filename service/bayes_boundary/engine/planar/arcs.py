@@ -55,6 +55,8 @@ class Arcs:
     def stretches(self) -> tuple[Ints, Ints]:
         """The starts and stops of the runs of arcs that continue one another."""
         pair = self.pair
+        if not len(pair):
+            return pair, pair
         return runs((pair[1:] == pair[:-1]) & (self.start[:2, 1:] == self.end[:2, :-1]).all(axis=0))
 
     def divisible(self) -> Mask:

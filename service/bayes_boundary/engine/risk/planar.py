@@ -9,28 +9,30 @@ The winding number is whole, so a rare mass is the small integral alone and noth
 
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from .. import budget
-from ..arrays import Floats
-from ..errors import PrecisionError, TooManyCellsError
+from ..arrays import Floats, Mask
+from ..errors import PrecisionError
 from ..gaussians import Gaussians
 from ..margins import Margins
 from ..model import Problem
 from ..planar.arcs import Arcs
 from ..planar.cells import Detail, Leaves, prove, to_frame
-from ..planar.frame import frame
+from ..planar.frame import Frame, frame
 from ..planar.junctions import meetings, on_frame
 from ..planar.marching import march
 from ..planar.rivals import keep_winning
 from ..window import Window
-from .quadrature import NEAR, NODES, integrate, most_deviations, turns_between
+from .quadrature import integrals, most_deviations, turns_between
 from .result import Risk, from_masses
 
 USUAL_REACH, RARE_REACH = 7.2, 23.0  # standard deviations: beyond them lie 6e-12 and 1e-115 of the mass
-RARE = 1e-5  # an error less certain than this share of itself is computed again, at the longer reach
+RARE = 1e-4  # an error less certain than this share of itself is computed again, at the longer reach
+WIDEST_GAP = 1e-2  # between loose ends. Wide ones open only where there is no mass, and cells stay coarse
 THIN = 100.0
 WORST = 1e-6  # an answer less certain than this is refused
 # The integrals find bumps by themselves, but need tangents that stand well clear of rounding.
@@ -73,70 +75,51 @@ def _upright(gaussians: Gaussians) -> Gaussians:
 def _within(problem: Problem, reach: float) -> Risk:
     problem = Window.around(problem.gaussians, reach).to_unit(problem)
     gaussians, margins, decisions = problem.gaussians, Margins(problem), len(problem.priors)
-    leaves = prove(
-        margins,
-        replace(DETAIL, matters=lambda low, width: _distances(gaussians, low, width).min(axis=0) < reach + 1),
-    )
-    arcs, gaps = _close_gaps(gaussians, keep_winning(march(margins, leaves, PRECISION)))
 
-    edge = frame(problem, UNIT_SQUARE, arcs.start[:2].T, arcs.end[:2].T, arcs.sides)
+    def has_mass(corners: Floats, width: float) -> Mask:
+        """With room around each cell for the bridges that coarse cells need."""
+        return np.asarray(_distances(gaussians, corners, 8 * width).min(axis=0) < reach + 1)
+
+    leaves = prove(margins, replace(DETAIL, matters=has_mass))
+    arcs = keep_winning(march(margins, leaves, PRECISION))
+    edge, bridges = _close(problem, arcs)
     corners = gaussians.whiten(edge.points)
     turns = turns_between(corners[..., :-1], corners[..., 1:]) @ np.eye(decisions)[edge.decision]
     tails, nearest = np.zeros_like(turns), np.full(len(gaussians), reach)
     doubts, ties = _unproven_mass(gaussians, leaves)
-    while len(arcs):
-        if len(arcs) > budget.current().max_cells:
-            raise TooManyCellsError
-        again = []
-        for rows in budget.chunks(len(arcs), len(gaussians) * len(NODES) // 2, at_least=16):
-            own = arcs[np.arange(rows.start, rows.stop)]
-            found = integrate(gaussians, own, reach)
-            done = found.good.all(axis=0) | ~own.divisible()
-            left, right = np.eye(decisions)[own.sides.T] * done[:, None]
-            turns += found.angle @ (left - right)
-            tails += found.tail @ (left - right)
-            doubts += found.doubt @ done
-            ties += found.tie @ done
-            nearest = np.minimum(nearest, found.nearest.min(axis=1))
-            again.append(rows.start + (~done).nonzero()[0])
-        arcs = arcs[np.concatenate(again)]
-        if len(arcs):
-            arcs, _ = arcs.split(np.full(len(arcs), 4))
+    for sides, found in chain(integrals(gaussians, arcs, reach), integrals(gaussians, bridges, reach)):
+        left, right = np.eye(decisions)[sides.T] * found.good[:, None]
+        turns += found.angle @ (left - right)
+        tails += found.tail @ (left - right)
+        doubts += found.doubt @ found.good
+        ties += found.tie @ found.good
+        nearest = np.minimum(nearest, found.nearest.min(axis=1))
 
     # A mean that sits on a vertex has no whole winding number, but its angles and tails still cancel.
     winding = np.where(nearest[:, None] > 1e-2, turns.round(), turns)
-    doubts += (
-        gaps + abs(turns - winding).sum(axis=1) * np.exp(-0.5 * nearest**2) + 1.01 * np.exp(-0.5 * reach**2)
-    )
+    doubts += abs(turns - winding).sum(axis=1) * np.exp(-0.5 * nearest**2) + np.exp(-0.5 * reach**2)
     return from_masses(problem, winding - tails, doubts, ties)
 
 
-def _close_gaps(gaussians: Gaussians, arcs: Arcs) -> tuple[Arcs, Floats]:
-    """Arcs whose loose ends share their junctions, and a bound on the mass that this moves."""
-    if not len(arcs):
-        return arcs, np.zeros(len(gaussians))
+def _close(problem: Problem, arcs: Arcs) -> tuple[Frame, Arcs]:
+    """What makes closed curves of the arcs: the frame, and straight bridges from loose ends to junctions."""
     first, stops = arcs.stretches()
-    last, start, end = stops - 1, to_frame(arcs.start[:2]).T, to_frame(arcs.end[:2]).T
-    ends, tips = np.concatenate([start[first], end[last]]), np.concatenate([first, last])
-    whole = (on_frame(start[first]) & on_frame(end[last])) | (start[first] == end[last]).all(axis=1)
-    closed = replace(arcs, start=np.vstack([start.T, arcs.start[2:]]), end=np.vstack([end.T, arcs.end[2:]]))
-    if whole.all():
-        return closed, np.zeros(len(gaussians))
+    last = stops - 1
+    starts, ends, sides = to_frame(arcs.start[:2, first]).T, to_frame(arcs.end[:2, last]).T, arcs.sides[first]
+    if ((on_frame(starts) & on_frame(ends)) | (starts == ends).all(axis=1)).all():
+        return frame(problem, UNIT_SQUARE, starts, ends, sides), arcs[first[:0]]
 
-    ends = ends[
-        meetings(ends, np.concatenate([arcs.sides[first], arcs.sides[last, ::-1]]), DETAIL.tolerance, 1e-2)[0]
+    tips = np.vstack([starts, ends])
+    places = tips[meetings(tips, np.vstack([sides, sides[:, ::-1]]), DETAIL.tolerance, WIDEST_GAP)[0]]
+    starts, ends = np.vsplit(places, 2)
+    tails = np.hstack([arcs.start[:, first], arcs.end[:, last]])
+    heads = tails.copy()
+    tails[:2, : len(first)], heads[:2, len(first) :] = starts.T, ends.T
+    unproven = replace(arcs.leaves, axis=np.full_like(arcs.leaves.axis, -1))
+    bridges = replace(arcs, leaves=unproven, leaf=arcs.leaf[np.append(first, last)], start=tails, end=heads)
+    return frame(problem, UNIT_SQUARE, starts, ends, sides), bridges[
+        np.flatnonzero((places != tips).any(axis=1))
     ]
-    closed.start[:2, first], closed.end[:2, last] = np.hsplit(ends.T, 2)
-    # An arc still follows its own line, so the step from there to the shared point goes uncounted.
-    value, gx, gy, noise = arcs.margins.evaluate(arcs.pair[tips], ends.T)
-    steps = np.array([gx, gy]) * np.maximum(abs(value) - noise, 0) / (gx * gx + gy * gy + 1e-200)
-    doubts = np.zeros(len(gaussians))
-    for rows in budget.chunks(len(ends), len(gaussians)):
-        white, (du, dv) = gaussians.whiten(ends[rows]), (gaussians.whiteners @ steps[:, rows]).swapaxes(0, 1)
-        squares = (white * white).sum(axis=1)
-        flux = np.where(squares < (NEAR + 1) ** 2, 1, np.exp(-0.5 * squares)) / np.maximum(squares, 2)
-        doubts += (flux * abs(white[:, 0] * dv - white[:, 1] * du)).sum(axis=1) / (2 * np.pi)
-    return closed, doubts
 
 
 def _unproven_mass(gaussians: Gaussians, leaves: Leaves) -> tuple[Floats, Floats]:

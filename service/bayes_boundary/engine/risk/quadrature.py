@@ -1,11 +1,14 @@
 """The integral of exp(−r²/2) dθ along short arcs, for every Gaussian, with a bound on its mistake."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import EPSILON, Floats, Mask, exp_in_place
+from .. import budget
+from ..arrays import EPSILON, Floats, Ints, Mask, exp_in_place
+from ..errors import TooManyCellsError
 from ..gaussians import Gaussians
 from ..planar.arcs import Arcs
 from ..planar.cells import ROOTS
@@ -30,10 +33,28 @@ class Integrals(NamedTuple):
     doubt: Floats
     tie: Floats
     nearest: Floats  # the distance to the arc's nearer end
-    good: Mask
+    good: Mask  # for each arc alone
 
 
-def integrate(gaussians: Gaussians, arcs: Arcs, reach: float) -> Integrals:
+def integrals(gaussians: Gaussians, arcs: Arcs, reach: float) -> Iterator[tuple[Ints, Integrals]]:
+    """Batches, with their arcs' sides. An arc whose integrals are not good comes again, in parts."""
+    # What an arc may leave in doubt, however faint the Gaussian: a share of the mass beyond the reach.
+    negligible = np.exp(-0.5 * reach**2) * min(20, 500 / max(len(arcs), 1))
+    while len(arcs):
+        if len(arcs) > budget.current().max_cells:
+            raise TooManyCellsError
+        again = []
+        for rows in budget.chunks(len(arcs), len(gaussians) * len(NODES) // 2, at_least=16):
+            own = arcs[np.arange(rows.start, rows.stop)]
+            found = _integrate(gaussians, own, reach, negligible)
+            yield own.sides, found
+            again.append(rows.start + np.flatnonzero(~found.good))
+        arcs = arcs[np.concatenate(again)]
+        if len(arcs):
+            arcs, _ = arcs.split(np.full(len(arcs), 4))
+
+
+def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float, negligible: float) -> Integrals:
     count = len(arcs)
     arc = np.tile(np.arange(count), len(NODES))
     points = replace(arcs, precision=PRECISION).at(arc, NODES.repeat(count))
@@ -62,11 +83,18 @@ def integrate(gaussians: Gaussians, arcs: Arcs, reach: float) -> Integrals:
     slip = (arcs.start[4] + arcs.end[4]) / (np.hypot(*arcs.gradients()).sum(axis=0) + 1e-100)
     tie = exposure * sharpness * np.minimum(slip, arcs.leaves.size[arcs.leaf] / ROOTS)
 
-    good = abs(doubt) <= ACCURACY * exposure + rounding + tie + np.exp(-0.5 * reach**2) / 4
+    good = abs(doubt) <= ACCURACY * exposure + rounding + tie + negligible
     good &= (length < LONGEST) | (distance > reach)
     good &= near | (abs(RULES[0] @ turning - 2 * np.pi * angle) < 1)  # the chord passes on the arc's side
     nearest = np.minimum((start * start).sum(axis=1), (end * end).sum(axis=1)) ** 0.5
-    return Integrals(angle, integral + near * angle, abs(doubt) + rounding, tie, nearest, good)
+    return Integrals(
+        angle,
+        integral + near * angle,
+        abs(doubt) + rounding,
+        tie,
+        nearest,
+        good.all(axis=0) | ~arcs.divisible(),
+    )
 
 
 def most_deviations(gaussians: Gaussians) -> Floats:
