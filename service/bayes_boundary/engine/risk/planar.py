@@ -82,6 +82,7 @@ def _within(problem: Problem, reach: float) -> Risk:
 
     leaves = prove(margins, replace(DETAIL, matters=has_mass))
     arcs = keep_winning(march(margins, leaves, PRECISION))
+    arcs.start[:2], arcs.end[:2] = to_frame(arcs.start[:2]), to_frame(arcs.end[:2])
     edge, bridges = _close(problem, arcs)
     corners = gaussians.whiten(edge.points)
     turns = turns_between(corners[..., :-1], corners[..., 1:]) @ np.eye(decisions)[edge.decision]
@@ -105,7 +106,7 @@ def _close(problem: Problem, arcs: Arcs) -> tuple[Frame, Arcs]:
     """What makes closed curves of the arcs: the frame, and straight bridges from loose ends to junctions."""
     first, stops = arcs.stretches()
     last = stops - 1
-    starts, ends, sides = to_frame(arcs.start[:2, first]).T, to_frame(arcs.end[:2, last]).T, arcs.sides[first]
+    starts, ends, sides = arcs.start[:2, first].T, arcs.end[:2, last].T, arcs.sides[first]
     if ((on_frame(starts) & on_frame(ends)) | (starts == ends).all(axis=1)).all():
         return frame(problem, UNIT_SQUARE, starts, ends, sides), arcs[first[:0]]
 

@@ -19,7 +19,7 @@ LONGEST = 3.0  # standard deviations: a longer arc could hide a Gaussian between
 NEAR = 4.0  # nearer than this, dθ is not smooth, and (1 − exp(−r²/2)) dθ is integrated instead
 
 # Two Gauss–Legendre rules on [0, 1]: the finer gives the integral, and their difference its doubt.
-(_COARSE, _COARSE_WEIGHTS), (_FINE, _FINE_WEIGHTS) = (np.polynomial.legendre.leggauss(n) for n in (6, 8))
+(_COARSE, _COARSE_WEIGHTS), (_FINE, _FINE_WEIGHTS) = (np.polynomial.legendre.leggauss(n) for n in (7, 8))
 NODES = (np.concatenate([_COARSE, _FINE]) + 1) / 2
 RULES = np.array([[*0 * _COARSE, *_FINE_WEIGHTS], [*-_COARSE_WEIGHTS, *_FINE_WEIGHTS]]) / 2
 WIDEST_GAP = float(np.diff(np.sort(NODES)).max())
