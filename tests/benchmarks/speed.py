@@ -19,7 +19,7 @@ import numpy as np
 from tests.benchmarks import peers, workloads
 from tests.support.server import running
 
-SECONDS, FEWEST, MOST = 2.0, 5, 60  # each row runs for about this long, and this many times
+SECONDS, FEWEST, MOST = 2.0, 5, 400  # each row runs for about this long, and this many times
 
 
 def connect(server):

@@ -67,11 +67,11 @@ def tilted(rng, classes, count, dimension=2):
 
 
 def moved(given, matrix, shift=0.0):
-    """The model of matrix @ x + shift."""
+    """The model of matrix @ x + shift. Means go one at a time, so that equal ones round alike."""
     classes = [
         one
         | {
-            "means": (np.array(one["means"]) @ matrix.T + shift).tolist(),
+            "means": [(matrix @ mean + shift).tolist() for mean in one["means"]],
             "covariances": symmetric(matrix @ np.array(one["covariances"]) @ matrix.T).tolist(),
         }
         for one in given["classes"]

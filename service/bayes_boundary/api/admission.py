@@ -17,7 +17,6 @@ from .problems import RefusalError, unavailable
 
 Result = TypeVar("Result")
 
-QUICK_THREADS = 2
 QUICK_SENDERS = 8  # answers of over a megabyte on their way out
 QUICK_BYTES = 256 << 10
 QUICK_COST = 2e7  # density evaluations: some tens of milliseconds
@@ -62,11 +61,10 @@ class Admission:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.quick_threads = ThreadPoolExecutor(QUICK_THREADS, "quick")
+        # Two threads of small numpy calls get less done than one: they pass the GIL back and forth.
+        self.quick_threads = ThreadPoolExecutor(1, "quick")
         self.heavy_threads = ThreadPoolExecutor(limits.heavy_threads, "heavy")
-        self.quick_places = Places(
-            QUICK_THREADS + limits.quick_queue, f"its queue is full ({PREFIX}QUICK_QUEUE)"
-        )
+        self.quick_places = Places(1 + limits.quick_queue, f"its queue is full ({PREFIX}QUICK_QUEUE)")
         self.heavy_places = Places(
             limits.heavy_threads + limits.heavy_queue, f"its queue is full ({PREFIX}HEAVY_QUEUE)"
         )
