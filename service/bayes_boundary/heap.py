@@ -15,8 +15,8 @@ def configure() -> None:
         # Each thread would get a heap of its own, and only the first can be handed back whole.
         GLIBC.mallopt(M_ARENA_MAX, 1)
         # Working arrays reuse the heap. Fresh pages for each would cost more than the arithmetic on them.
-        GLIBC.mallopt(M_MMAP_THRESHOLD, 16 << 20)
-        GLIBC.mallopt(M_TRIM_THRESHOLD, 32 << 20)
+        GLIBC.mallopt(M_MMAP_THRESHOLD, 8 << 20)
+        GLIBC.mallopt(M_TRIM_THRESHOLD, 24 << 20)
 
 
 def release() -> None:

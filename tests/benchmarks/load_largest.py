@@ -9,6 +9,7 @@ import numpy as np
 
 from bayes_boundary.settings import Limits
 from tests.operations.probes import cpu_seconds, memory
+from tests.support.models import awkward, ellipse, mixture, model
 from tests.support.server import running
 
 from .load_tools import ESL, MB, body, call_once, tilted
@@ -97,6 +98,10 @@ def _admitted():
     for route, formats in (("boundary", LINES), ("regions", ("json", "geojson"))):
         yield route, "most classes, finest", body(wide, **fine), formats
         yield route, "most components", body(long), ["json"]
+    needle = model(mixture([(0, 0)]), mixture([(0, 0)], ellipse(1, 3e-5, 0.6)))
+    for route in ("boundary", "regions"):
+        yield route, "most cells", body(needle, **fine), ["json"]
+    yield "risk", "most cells", body(awkward(10)["model"]), ["json"]
     levels = np.linspace(0.05, 0.95, LIMITS.max_levels)
     yield "contours", "most levels, finest", body(ESL, levels=levels, **fine), LINES
     yield "contours", "most components", body(long), ["json"]

@@ -53,6 +53,15 @@ def test_a_junction_is_solved_for():
     assert_allclose(junction, (0, 5 / 6), atol=1e-12)
 
 
+@pytest.mark.parametrize("name", ["the book's figure", "a circle", "a tilted needle", "16-QAM"])
+def test_tracing_in_strips_changes_nothing(name, monkeypatch):
+    case = PLANAR[name]
+    whole, error = try_boundary(**case.request), call("risk", model=case.model)["error"]
+    monkeypatch.setattr("bayes_boundary.engine.planar.cells.STRIP", 30)
+    assert len(try_boundary(**case.request)) == len(whole)
+    assert call("risk", model=case.model)["error"] == pytest.approx(error, abs=1e-10)
+
+
 def test_a_needle_thinner_than_the_tolerance_leaves_no_trail_of_specks():
     given = model(mixture([(0, 0)], 4), mixture([(0.3, 0.1)], ellipse(1, 1e-4, 0.6)))
     assert len(try_boundary(model=given, tolerance=1e-3)) <= 1

@@ -35,7 +35,11 @@ def shade_plane(problem: Problem, frame: Frame, styles: list[Style]) -> Pixels:
         colours[rows] = _mix(posterior.reshape(len(styles), -1).T, styles).reshape(-1, nx, 4)
     # As RGBX, since the colours are opaque and Pillow would otherwise weigh them by alpha.
     nodes = Image.frombytes("RGBX", (nx, ny), colours.tobytes())
-    return np.array(nodes.resize((frame.width, frame.height), Image.Resampling.BILINEAR))
+    pixels = np.empty((frame.height, frame.width, 4), np.uint8)
+    full = nodes.resize((frame.width, frame.height), Image.Resampling.BILINEAR)
+    for rows in chunks(frame.height, frame.width // 8):  # Pillow hands pixels over through two copies
+        pixels[rows] = np.asarray(full.crop((0, rows.start, frame.width, rows.stop)))
+    return pixels
 
 
 def shade_line(problem: Problem, frame: Frame, styles: list[Style]) -> Pixels:

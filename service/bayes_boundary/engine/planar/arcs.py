@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Mask, ragged, runs
 from ..errors import TooManyCellsError
 from ..margins import Margins
 from ..roots import solve
-from .cells import Leaves
+from .cells import ROOTS, Leaves
 
 SHORTEST = 1e-13  # an arc this short is not split again
 
@@ -25,6 +25,13 @@ class Arcs:
     leaf: Ints
     start: Floats  # (5, n): x, y, and there the margin's gradient and rounding
     end: Floats
+
+    @staticmethod
+    def chords(margins: Margins, pair: Ints, start: Floats, end: Floats) -> "Arcs":
+        """Straight ones, each in an unproven cell of its own."""
+        size, none = ROOTS * abs(end[:2] - start[:2]).max(axis=0), np.zeros((0, len(pair)), bool)
+        leaves = Leaves(pair, ROOTS * start[:2], size, np.full_like(pair, -1), size > 0, none)
+        return Arcs(margins, leaves, 0, np.arange(len(pair)), start, end)
 
     def __len__(self) -> int:
         return len(self.leaf)

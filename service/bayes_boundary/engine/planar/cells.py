@@ -1,7 +1,7 @@
 """Step 1: split the square until every cell is proven to hold at most one plain arc of each margin."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from typing import Any
 
@@ -20,6 +20,7 @@ JUNCTION_FLOOR = 1e-11  # except where a junction may hide, which must be exact
 COARSE_FLOOR = 2e-4
 WIDEST_BLUR = 1e-4  # a crossing of many lines is this flat; anything flatter is refused
 FEW = 1200  # cells times terms
+STRIP = 40_000  # leaves
 CROWD = 8  # a coarse cell with more contenders is split without trying all their pairs
 
 # The grid is a little uneven and stops a hair short of the square's edges, so that the
@@ -50,6 +51,14 @@ class Leaves:
     axis: Ints  # along which the margin is strictly monotone; -1 in a cell too small to matter
     rising: Mask  # whether it rises along that axis
     contenders: Mask  # (decisions, n): those that may win somewhere in the cell
+
+    def strips(self) -> Iterator["Leaves"]:
+        """From left to right, in lots that bound the memory of the steps that follow."""
+        if len(self.pair) <= STRIP:
+            yield self
+            return
+        for rows in np.array_split(self.corner[0].argsort(kind="stable"), len(self.pair) // STRIP + 1):
+            yield Leaves(*(getattr(self, column.name)[..., rows] for column in fields(self)))
 
     def box(self) -> tuple[Floats, Floats]:
         return position(self.corner), position(self.corner + self.size)

@@ -50,12 +50,14 @@ def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
         excess = arcs.sag() / (SAG * tolerance)  # sag falls with the square of length
         return np.where(excess > 1, 1.3 * np.sqrt(excess) + 1, 1).astype(int)
 
-    margins = Margins(problem)
-    arcs = march(margins, prove(margins, Detail(tolerance, BUMP * tolerance)), PRECISION)
-    _require_exact_vertices(arcs, exactness)
-    arcs = keep_winning(arcs)
-    arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, halve=~arcs.contested())
-    return _thin(join(_stretches(arcs, tolerance), tolerance), tolerance)
+    margins, stretches = Margins(problem), []
+    for leaves in prove(margins, Detail(tolerance, BUMP * tolerance)).strips():
+        arcs = march(margins, leaves, PRECISION)
+        _require_exact_vertices(arcs, exactness)
+        arcs = keep_winning(arcs)
+        arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, halve=~arcs.contested())
+        stretches += _stretches(arcs, tolerance)
+    return _thin(join(stretches, tolerance), tolerance)
 
 
 def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:

@@ -9,7 +9,6 @@ The winding number is whole, so a rare mass is the small integral alone and noth
 
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -81,20 +80,31 @@ def _within(problem: Problem, reach: float) -> Risk:
         return np.asarray(_distances(gaussians, corners, 8 * width).min(axis=0) < reach + 1)
 
     leaves = prove(margins, replace(DETAIL, matters=has_mass))
-    arcs = keep_winning(march(margins, leaves, PRECISION))
-    arcs.start[:2], arcs.end[:2] = to_frame(arcs.start[:2]), to_frame(arcs.end[:2])
-    edge, bridges = _close(problem, arcs)
+    turns, tails = np.zeros((2, len(gaussians), decisions))
+    (doubts, ties), nearest = _unproven_mass(gaussians, leaves), np.full(len(gaussians), reach)
+
+    def add(arcs: Arcs) -> None:
+        for sides, found in integrals(gaussians, arcs, reach):
+            left, right = np.eye(decisions)[sides.T] * found.good[:, None]
+            turns[:] += found.angle @ (left - right)
+            tails[:] += found.tail @ (left - right)
+            doubts[:] += found.doubt @ found.good
+            ties[:] += found.tie @ found.good
+            np.minimum(nearest, found.nearest.min(axis=1), out=nearest)
+
+    spans = []
+    for strip in leaves.strips():
+        arcs = keep_winning(march(margins, strip, PRECISION))
+        arcs.start[:2], arcs.end[:2] = to_frame(arcs.start[:2]), to_frame(arcs.end[:2])
+        add(arcs)
+        first, stops = arcs.stretches()
+        spans.append((arcs.pair[first], arcs.start[:, first], arcs.end[:, stops - 1]))
+    edge, bridges = _close(
+        problem, Arcs.chords(margins, *(np.hstack(own) for own in zip(*spans, strict=True)))
+    )
+    add(bridges)
     corners = gaussians.whiten(edge.points)
-    turns = turns_between(corners[..., :-1], corners[..., 1:]) @ np.eye(decisions)[edge.decision]
-    tails, nearest = np.zeros_like(turns), np.full(len(gaussians), reach)
-    doubts, ties = _unproven_mass(gaussians, leaves)
-    for sides, found in chain(integrals(gaussians, arcs, reach), integrals(gaussians, bridges, reach)):
-        left, right = np.eye(decisions)[sides.T] * found.good[:, None]
-        turns += found.angle @ (left - right)
-        tails += found.tail @ (left - right)
-        doubts += found.doubt @ found.good
-        ties += found.tie @ found.good
-        nearest = np.minimum(nearest, found.nearest.min(axis=1))
+    turns += turns_between(corners[..., :-1], corners[..., 1:]) @ np.eye(decisions)[edge.decision]
 
     # A mean that sits on a vertex has no whole winding number, but its angles and tails still cancel.
     winding = np.where(nearest[:, None] > 1e-2, turns.round(), turns)
@@ -102,22 +112,18 @@ def _within(problem: Problem, reach: float) -> Risk:
     return from_masses(problem, winding - tails, doubts, ties)
 
 
-def _close(problem: Problem, arcs: Arcs) -> tuple[Frame, Arcs]:
-    """What makes closed curves of the arcs: the frame, and straight bridges from loose ends to junctions."""
-    first, stops = arcs.stretches()
-    last = stops - 1
-    starts, ends, sides = arcs.start[:2, first].T, arcs.end[:2, last].T, arcs.sides[first]
+def _close(problem: Problem, spans: Arcs) -> tuple[Frame, Arcs]:
+    """What makes closed curves of stretches with these ends: the frame, and bridges to their junctions."""
+    starts, ends, sides = spans.start[:2].T, spans.end[:2].T, spans.sides
     if ((on_frame(starts) & on_frame(ends)) | (starts == ends).all(axis=1)).all():
-        return frame(problem, UNIT_SQUARE, starts, ends, sides), arcs[first[:0]]
+        return frame(problem, UNIT_SQUARE, starts, ends, sides), spans[np.arange(0)]
 
     tips = np.vstack([starts, ends])
     places = tips[meetings(tips, np.vstack([sides, sides[:, ::-1]]), DETAIL.tolerance, WIDEST_GAP)[0]]
     starts, ends = np.vsplit(places, 2)
-    tails = np.hstack([arcs.start[:, first], arcs.end[:, last]])
-    heads = tails.copy()
-    tails[:2, : len(first)], heads[:2, len(first) :] = starts.T, ends.T
-    unproven = replace(arcs.leaves, axis=np.full_like(arcs.leaves.axis, -1))
-    bridges = replace(arcs, leaves=unproven, leaf=arcs.leaf[np.append(first, last)], start=tails, end=heads)
+    tails, heads = (np.hstack([spans.start, spans.end]) for _ in range(2))
+    tails[:2, : len(spans)], heads[:2, len(spans) :] = starts.T, ends.T
+    bridges = Arcs.chords(spans.margins, np.tile(spans.pair, 2), tails, heads)
     return frame(problem, UNIT_SQUARE, starts, ends, sides), bridges[
         np.flatnonzero((places != tips).any(axis=1))
     ]
