@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 
 from tests.support.calls import call
 from tests.support.cases import BOOK, PARABOLA, PLANAR
+from tests.support.geometry import Judge
 from tests.support.models import box, ellipse, mixture, model, moved, qam, ring, singles, tilted
 from tests.support.trials import try_boundary, try_contour
 
@@ -16,6 +17,13 @@ from tests.support.trials import try_boundary, try_contour
 def test_every_promise_holds(case, tolerance):
     lines = try_boundary(**case.request, tolerance=tolerance)
     assert case.lines in (None, len(lines)) or tolerance == 1e-2  # which is wider than the needle
+
+
+def test_the_judge_notices_swapped_sides():
+    case = PLANAR["a circle"]
+    answer = call("boundary", **case.request)
+    with pytest.raises(AssertionError, match="swapped"):
+        Judge(case.model, answer).check_lines([line | {"left": 1, "right": 0} for line in answer["lines"]])
 
 
 def test_equal_covariances_give_a_straight_line_with_the_first_class_on_its_left():

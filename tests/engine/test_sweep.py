@@ -12,6 +12,7 @@ FOUND_BY_THE_SWEEP = {
     "boundaries that meet at a tangent": (2963, try_risk),
     "hundreds of junctions on needles": (182, try_risk),
     "a junction in the blur of a crossing": (2255, try_risk),
+    "a hairline ring thinned to a triangle": (922, try_boundary),
     "a junction on a crossing": (1123, try_risk),
 }
 

@@ -69,9 +69,13 @@ class Judge:
         )
         backward = ((gradients * leftward).sum(axis=2) <= 0).all(axis=0)
         backward &= np.hypot(*gradients[2].T) * lengths > rounding[2]  # or float64 cannot tell the sides
-        assert lengths[backward].sum() <= 8 * self.tolerance + 0.01 * lengths.sum(), (
-            "left and right are swapped"
-        )
+        # A line in the place of a piece thinner than the tolerance need only be close.
+        for middle in (path[:-1] + chords / 2)[backward]:
+            (value,), (gradient,), _ = self.margin(left, right, middle[None])
+            middle -= value * gradient / (gradient @ gradient)  # onto the boundary
+            assert not (self._is_thick(middle, left) and self._is_thick(middle, right)), (
+                "the sides are swapped"
+            )
 
         points = np.concatenate([path, inner])
         winners = self.decide(points)
