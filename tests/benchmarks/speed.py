@@ -11,12 +11,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
-from pathlib import Path
 from statistics import median
 
 import numpy as np
 
 from tests.benchmarks import peers, workloads
+from tests.operations.probes import memory
 from tests.support.server import running
 
 SECONDS, FEWEST, MOST = 2.0, 5, 400  # each row runs for about this long, and this many times
@@ -59,8 +59,7 @@ def time_service(work, rng):
 
         with connect(server) as connection:
             milliseconds = repeat(run)
-        status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return milliseconds, int(status.split("VmHWM:")[1].split()[0]) / 1024
+        return milliseconds, memory(server.process.pid, "VmHWM") / 2**20
 
 
 def time_peer(work, rng):

@@ -77,9 +77,8 @@ class Detail:
     tolerance: float  # regions thinner than this
     bump: float  # bumps on a line that are lower than this
     blur: float = BLUR  # cells in which a margin varies by no more than so many roundings
-    matters: Callable[[Floats, float], Mask] | None = (
-        None  # by corner and width; other cells stop at COARSE_FLOOR
-    )
+    # Which cells matter, by corner and width. The others are left open at COARSE_FLOOR.
+    matters: Callable[[Floats, float], Mask] | None = None
 
 
 def prove(margins: Margins, detail: Detail) -> Leaves:
@@ -142,13 +141,8 @@ def _examine(
     keep = (live & ~split[cell]).nonzero()[0]
     cell, axis = cell[keep], np.where(plain[keep], axis[keep], -1)
     place = corners.take(cell, axis=1), np.full(len(cell), size)
-    return (
-        pair[keep],
-        *place,
-        axis,
-        bounds.slope[axis, keep] > 0,
-        contenders.take(cell, axis=1),
-    ), split.nonzero()[0]
+    leaves = pair[keep], *place, axis, bounds.slope[axis, keep] > 0, contenders.take(cell, axis=1)
+    return leaves, split.nonzero()[0]
 
 
 def _monotone_axis(bounds: Enclosure, bump: float) -> tuple[Mask, Mask]:

@@ -70,8 +70,6 @@ def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
 
 def _stretches(arcs: Arcs, tolerance: float) -> list[Line]:
     """Arcs that continue one another, as lines."""
-    if not len(arcs):
-        return []
     starts, stops = arcs.stretches()
     tails, heads = to_frame(arcs.start[:2]).T, to_frame(arcs.end[:2].take(stops - 1, axis=1)).T
     proven = np.logical_and.reduceat(arcs.axis >= 0, starts)

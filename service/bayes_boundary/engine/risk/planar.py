@@ -32,7 +32,7 @@ from .result import Risk, from_masses
 USUAL_REACH, RARE_REACH = 7.2, 23.0  # standard deviations: beyond them lie 6e-12 and 1e-115 of the mass
 RARE = 1e-4  # an error less certain than this share of itself is computed again, at the longer reach
 WIDEST_GAP = 1e-2  # between loose ends. Wide ones open only where there is no mass, and cells stay coarse
-THIN = 100.0
+THIN = 100.0  # a model with no Gaussian this thin is not worth shearing
 WORST = 1e-6  # an answer less certain than this is refused
 # The integrals find bumps by themselves, but need tangents that stand well clear of rounding.
 DETAIL = Detail(tolerance=1e-13, bump=1e-5, blur=1000)
@@ -124,9 +124,8 @@ def _close(problem: Problem, spans: Arcs) -> tuple[Frame, Arcs]:
     tails, heads = (np.hstack([spans.start, spans.end]) for _ in range(2))
     tails[:2, : len(spans)], heads[:2, len(spans) :] = starts.T, ends.T
     bridges = Arcs.chords(spans.margins, np.tile(spans.pair, 2), tails, heads)
-    return frame(problem, UNIT_SQUARE, starts, ends, sides), bridges[
-        np.flatnonzero((places != tips).any(axis=1))
-    ]
+    moved = np.flatnonzero((places != tips).any(axis=1))
+    return frame(problem, UNIT_SQUARE, starts, ends, sides), bridges[moved]
 
 
 def _unproven_mass(gaussians: Gaussians, leaves: Leaves) -> tuple[Floats, Floats]:
