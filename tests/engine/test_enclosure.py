@@ -1,29 +1,50 @@
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 from bayes_boundary.engine.enclosure import enclose
 from bayes_boundary.engine.margins import Margins
 from bayes_boundary.schemas.requests import RiskRequest
-from tests.support.models import awkward, esl
+from tests.support.models import awkward, esl, mixture, model, moved
 from tests.support.oracle import Oracle
 
 
+def in_unit_square(given):
+    return moved(given, np.eye(2) / 8, 0.5)
+
+
+def margins_of(given):
+    return Margins(RiskRequest.model_validate({"model": given}).problem)
+
+
+@pytest.mark.parametrize("close", [False, True])
 @pytest.mark.parametrize(
     "given", [esl(np.random.default_rng(0)), *(awkward(seed)["model"] for seed in (0, 1, 2, 4, 5, 6))]
 )
-def test_the_bounds_hold_all_over_cells_of_every_size(given):
-    rng, margins = np.random.default_rng(0), Margins(RiskRequest.model_validate({"model": given}).problem)
+def test_the_bounds_hold_all_over_cells_of_every_size(given, close):
+    given = in_unit_square(given)
+    rng, margins, oracle = np.random.default_rng(0), margins_of(given), Oracle(given)
     a, b = margins.contenders.nonzero()[0][:2]
-    centres, halves = (
-        rng.normal(0, 2, (2, 1000)),
-        10 ** rng.uniform(-3, 0.5, 1000) * rng.uniform(0.8, 1, (2, 1000)),
-    )
-    bounds, oracle = enclose(margins, np.full(1000, margins.pair_of[a, b]), centres, halves), Oracle(given)
+    centres = rng.random((2, 1000))
+    halves = 10 ** rng.uniform(-4, -0.5, 1000) * rng.uniform(0.8, 1, (2, 1000))
+    bounds = enclose(margins, np.full(1000, margins.pair_of[a, b]), centres, halves, close)
     for step in rng.uniform(-1.5, 1.5, (30, 2, 1)).clip(-1, 1):
         value, gradient, rounding = oracle.margin(a, b, (centres + step * halves).T)
-        assert (
-            abs(value - bounds.middle - (bounds.slope * step).sum(axis=0)) <= bounds.slack + 1e3 * rounding
-        ).all()
+        off_plane = abs(value - bounds.middle - (bounds.slope * step).sum(axis=0))
+        assert (off_plane <= bounds.slack + 1e3 * rounding).all()
         assert (
             abs(gradient.T * halves - bounds.slope) <= bounds.drift + 1e-9 * (1 + abs(bounds.slope))
         ).all()
+
+
+def test_mild_terms_agree_with_plain_ones():
+    uneven = model(mixture([(0, 0), (1, 2), (-1, 1)], 0.5, [1, 2, 3]), mixture([(2, 0)], 0.5))
+    for given in (esl(np.random.default_rng(1)), uneven):
+        fast, plain = margins_of(in_unit_square(given)), margins_of(in_unit_square(given))
+        assert fast._mild
+        plain._mild = None
+        pairs, points = np.zeros(500, int), np.random.default_rng(0).random((2, 500))
+        assert_allclose(fast.evaluate(pairs, points), plain.evaluate(pairs, points), rtol=1e-11, atol=1e-11)
+        found = [enclose(own, pairs, points, np.full((2, 500), 0.01), close=False) for own in (fast, plain)]
+        for ours, theirs in zip(*found, strict=True):
+            assert_allclose(ours, theirs, rtol=1e-9, atol=1e-11)

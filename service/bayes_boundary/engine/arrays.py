@@ -1,5 +1,6 @@
 """Array types, and index arithmetic for ragged data."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -23,6 +24,13 @@ def runs(continues: Mask) -> tuple[Ints, Ints]:
     """The starts and stops of runs, given whether each item after the first continues the one before."""
     edges = np.concatenate(([True], ~continues, [True])).nonzero()[0]
     return edges[:-1], edges[1:]
+
+
+def joined(batches: Sequence[Sequence[Any]]) -> Sequence[Any]:
+    """Batches of the same arrays as one, along their last axes."""
+    if len(batches) == 1:
+        return batches[0]
+    return [np.concatenate(own, axis=-1) for own in zip(*batches, strict=True)]
 
 
 def exp_in_place(logs: Floats) -> Floats:

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, Ints
-from .margins import NEGLIGIBLE, Margins, Terms, difference, summarise
+from .margins import Margins
+from .terms import NEGLIGIBLE, Terms, weighted_sum
 
 ROUGH = 4.0  # a term whose log departs by more than this can hide a bump between two vertices
 BLUR = 8  # where f varies by no more than so many roundings, smaller cells would show nothing
@@ -24,85 +25,99 @@ class Enclosure(NamedTuple):
 
     middle: Floats
     slope: Floats  # (2, n)
-    noise: Floats
     slack: Floats
     drift: Floats  # (2, n)
+    reach: Floats  # how far f can be from `middle`. Its sign is proven where this is the smaller
+    noise: Floats
     roughness: Floats  # the most that rough terms add to either side
 
-    def reach(self) -> Floats:
-        """How far f can be from `middle`. Its sign is proven where this is the smaller."""
-        reach: Floats = abs(self.slope).sum(axis=0) + self.slack
-        return reach
+
+def enclose(margins: Margins, pairs: Ints, centres: Floats, halves: Floats, close: bool) -> Enclosure:
+    """For cells with these centres and half-widths, both (2, n).
+
+    `close` takes half as long again, and is far tighter where the two sides nearly cancel.
+    """
+    if not len(pairs):
+        return Enclosure(*(np.empty(shape) for shape in (0, (2, 0), 0, (2, 0), 0, 0, 0)))
+    return Enclosure(
+        *margins.apply(lambda terms, rows: _bounds(terms, halves[:, rows], close), pairs, centres)
+    )
 
 
-def enclose(margins: Margins, pairs: Ints, centres: Floats, halves: Floats) -> Enclosure:
-    """For cells with these centres and half-widths, both (2, n)."""
-    rows = margins.apply(_bounds, 8, pairs, centres, halves)
-    return Enclosure(rows[0], rows[1:3], rows[3], rows[4], rows[5:7], rows[7])
+def _bounds(terms: Terms, halves: Floats, close: bool) -> Enclosure:
+    radius, scale = np.maximum(halves[0], halves[1]), 1 / terms.totals
+    # Each term's |∂δ| along x and y is at most `steep`, and its |δ| at most `reach`.
+    sizes = np.empty((3, *terms.weights.shape))
+    steep = np.subtract(terms.gradients, terms.sides[1:, :, None], out=sizes[:2])
+    series = _second_order(steep, terms.weights, scale * radius) if close else None
+    np.abs(steep, out=steep)
+    reach = steep[0] + steep[1]
+    if terms.precisions is None:
+        curving = None
+        reach *= radius
+    else:
+        precision = weighted_sum(terms.precisions, terms.weights) * scale
+        curving = _slopes(precision[:, 0] - precision[:, 1], radius)
+        steep += _slopes(terms.precisions - precision[:, :, None], radius)
+        reach += steep[0]
+        reach += steep[1]
+        reach *= radius / 2
+
+    np.greater(reach, ROUGH, out=sizes[2])
+    growth, overflow = _growth(terms, reach)
+    sums = weighted_sum(sizes, growth) * scale
+    # Σ w exp δ − 1 lies in [0, spread], as Σ w δ = 0 and exp D − 1 − D ≤ (exp D − 1) D / 2.
+    swing, spread = sums[:2], (sums[0] + sums[1]) * (radius / 2)
+    excess, drift = np.log1p(spread) + overflow, swing[:, 0] + swing[:, 1]
+    if series:
+        net, leading = series
+        remainder = abs(2 * spread - (leading[0] + leading[1]) * radius) + spread * spread
+        together = ((net[0] + net[1]) * radius + remainder[0] + remainder[1]) / 2
+        excess = np.minimum(excess, together + np.broadcast_to(overflow, spread.shape).sum(axis=0))
+        drift = np.minimum(drift, net + (abs(swing - leading) + swing * spread).sum(axis=1))
+
+    margin, (rise, fall) = terms.margin(), excess / 2
+    slope, slack = margin[1:3] * halves, rise + fall + margin[3]
+    if curving is not None:
+        drift += curving
+        slack += (curving[0] + curving[1]) * (radius / 2)
+    tilt, roughness = abs(slope), sums[2, 0] + sums[2, 1]
+    return Enclosure(
+        margin[0] + (rise - fall),
+        slope,
+        slack,
+        drift * halves,
+        tilt[0] + tilt[1] + slack,
+        margin[3],
+        roughness,
+    )
 
 
-def _bounds(terms: Terms, halves: Floats) -> Floats:
-    sides, shares, totals = summarise(terms)
-    scale = 1 / totals[:, None]
-    shares *= scale
-    departures = terms.gradients
-    departures -= sides[1:, :, None]
-    departures *= halves[:, None, None]
-    weighted = departures * shares
-    covariance = np.einsum("istn,jstn->sijn", weighted, departures)
-
-    # Each term's |∂δ| is at most `steep`, and its |δ| at most `reach`, of which `linear` is the linear part.
-    steep = np.abs(departures, out=departures)
-    reach = linear = steep[0] + steep[1]
-    leading = _sum(np.abs(weighted, out=weighted), linear)
-    curving: Floats = np.zeros((2, 1))
-    if terms.precisions is not None:
-        areas = halves[[0, 1, 0]] * halves[[0, 1, 1]]
-        precision = _sum(terms.precisions, shares)
-        curving = _slopes((precision[:, 0] - precision[:, 1]) * areas)
-        excess = terms.precisions - precision[:, :, None]
-        excess *= areas[:, None, None]
-        bends = _slopes(excess)
-        steep += bends
-        reach = bends[0] + bends[1]
-        reach *= 0.5
-        reach += linear
-
-    growth = terms.logs
-    growth += reach
-    overflow = np.maximum(growth.max(axis=1) - HUGE, 0)
-    np.exp(growth.clip(NEGLIGIBLE, HUGE, out=growth), out=growth)
-    growth *= scale
-    growth -= shares  # w (exp(reach) − 1)
-    roughness = np.einsum("stn,stn->n", growth, (reach > ROUGH).astype(float))
-    # Σ w exp δ − 1 lies in [0, spread], by Jensen's inequality and as Σ w δ = 0.
-    spread = abs(growth.sum(axis=1) - _sum(shares, reach.clip(0, HUGE)))
-    swing = _sum(steep, growth)
-
-    # Bounding the sides apart suits the tails. Letting their covariances cancel suits close rivals.
-    net = abs(covariance[0] - covariance[1]).sum(axis=0)
-    remainder = abs(2 * spread - leading[0] - leading[1]) + spread * spread
-    together = 0.5 * (net + remainder).sum(axis=0)
-    apart = np.log1p(spread) + overflow
-    rise, fall = np.minimum(apart, together + overflow.sum(axis=0))
-    turning = net + (abs(swing - leading) + swing * spread).sum(axis=1)
-    drift = curving + np.minimum(swing.sum(axis=1), turning)
-
-    rows = difference(sides, terms.unseen)
-    rows[0] += 0.5 * (rise - fall)
-    rows[1:3] *= halves
-    slack = rows[3] + 0.5 * (rise + fall + curving[0] + curving[1])
-    return np.concatenate([rows, slack[None], drift, roughness[None]])
+def _growth(terms: Terms, reach: Floats) -> tuple[Floats, Floats | float]:
+    """Each weight times exp(reach) − 1, and the log of the most that a cap took off a side's terms."""
+    if reach.max() <= HUGE:
+        growth = np.expm1(reach, out=reach)
+        growth *= terms.weights
+        return growth, 0.0
+    reach += terms.logs
+    overflow = np.maximum(reach.max(axis=1) - HUGE, 0)
+    growth = np.exp(reach.clip(NEGLIGIBLE, HUGE, out=reach), out=reach)
+    growth -= terms.weights
+    return growth, overflow
 
 
-def _sum(values: Floats, weights: Floats) -> Floats:
-    """The weighted sum over the terms of each side."""
-    total: Floats = np.einsum("...tn,...tn->...n", values, weights)
-    return total
+def _second_order(departures: Floats, weights: Floats, scale: Floats) -> tuple[Floats, Floats]:
+    """The slope of dᵀCd/2 with the sides' covariances cancelled, and the part of `swing` that it replaces."""
+    weighted = departures * weights
+    covariance = np.einsum("istn,jstn->ijsn", weighted, departures) * scale
+    leading = weighted_sum(np.abs(weighted, out=weighted), abs(departures).sum(axis=0)) * scale
+    return abs(covariance[:, :, 0] - covariance[:, :, 1]).sum(axis=0), leading
 
 
-def _slopes(hessian: Floats) -> Floats:
-    """The most that dᵀHd/2 slopes along x and along y, given xx, yy, xy. It is at most half their sum."""
+def _slopes(hessian: Floats, radius: Floats) -> Floats:
+    """The most that dᵀHd/2 slopes along x and along y, given xx, yy, xy."""
     sizes = np.abs(hessian, out=hessian)
-    slopes: Floats = sizes[:2] + sizes[2]
+    slopes = sizes[:2]
+    slopes += sizes[2]
+    slopes *= radius
     return slopes

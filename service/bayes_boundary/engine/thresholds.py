@@ -8,9 +8,10 @@ from . import budget
 from .arrays import EPSILON, Floats, Ints
 from .enclosure import BLUR, enclose
 from .errors import TooAlikeError, TooManyCellsError
-from .margins import Margins, Terms
+from .margins import Margins
 from .model import Problem
 from .roots import solve
+from .terms import Terms, weigh
 
 # Variances one rounding apart cross about 1e16 spans away. The search goes far beyond that, to 1e60.
 _OUTWARD = 2.0 ** np.arange(200)
@@ -29,7 +30,7 @@ class Thresholds:
 class _LineMargins(Margins):
     """Margins along the x axis. Terms are relative to the largest, so far points keep their digits."""
 
-    def _expand(self, pairs: Ints, points: Floats) -> Terms:
+    def _terms(self, pairs: Ints, points: Floats) -> Terms:
         members, peaks = self._slots(pairs)
         gaussians, x = self.problem.gaussians, points[0]
         table = np.array(
@@ -48,7 +49,7 @@ class _LineMargins(Margins):
             further = sharper * (x - top_mean) + (top_mean - mean) / deviation  # white − top_white
             logs = peak - top_peak - further * (white + top_white) / 2
         slope, zero = -further / deviation - top_white * sharper, np.zeros_like(logs)
-        return Terms(
+        return weigh(
             logs,
             np.array([slope, zero]),
             np.array([sharper * (1 / deviation + 1 / top_deviation), zero, zero]),
@@ -93,8 +94,8 @@ def _contest(margins: Margins, low: Floats, high: Floats, pairs: Ints) -> tuple[
         if len(pairs) > budget.current().max_cells:
             raise TooManyCellsError
         half = (high - low) / 2
-        bounds = enclose(margins, pairs, (low + half)[None], np.array([half, 0 * half]))
-        reach = bounds.reach()
+        bounds = enclose(margins, pairs, (low + half)[None], np.array([half, 0 * half]), close=True)
+        reach = bounds.reach
         done = (
             (abs(bounds.middle) > reach)
             | (abs(bounds.slope[0]) > bounds.drift[0])

@@ -1,6 +1,6 @@
 """Step 1: split the square until every cell is proven to hold at most one plain arc of each margin."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import budget
-from ..arrays import Floats, Ints, Mask, ragged
+from ..arrays import Floats, Ints, Mask, joined, ragged
 from ..enclosure import BLUR, Enclosure, enclose
 from ..errors import TooAlikeError, TooManyCellsError
 from ..margins import Margins, by_pair
@@ -20,6 +20,7 @@ JUNCTION_FLOOR = 1e-11  # except where a junction may hide, which must be exact
 COARSE_FLOOR = 2e-4
 WIDEST_BLUR = 1e-4  # a crossing of many lines is this flat; anything flatter is refused
 FEW = 1200  # cells times terms
+DEEP = 1e-3  # of the square
 STRIP = 40_000  # leaves
 CROWD = 8  # a coarse cell with more contenders is split without trying all their pairs
 
@@ -52,6 +53,11 @@ class Leaves:
     rising: Mask  # whether it rises along that axis
     contenders: Mask  # (decisions, n): those that may win somewhere in the cell
 
+    @classmethod
+    def none(cls, decisions: int) -> "Leaves":
+        whole, mask = np.empty(0, int), np.empty((decisions, 0), bool)
+        return cls(whole, np.empty((2, 0)), np.empty(0), whole, mask[0], mask)
+
     def strips(self) -> Iterator["Leaves"]:
         """From left to right, in lots that bound the memory of the steps that follow."""
         if len(self.pair) <= STRIP:
@@ -82,8 +88,10 @@ class Detail:
 
 
 def prove(margins: Margins, detail: Detail) -> Leaves:
+    if np.count_nonzero(margins.contenders) < 2:
+        return Leaves.none(len(margins.contenders))
     corners, contenders = np.zeros((2, 1)), margins.contenders[:, None]
-    size, parts, total, found = float(ROOTS), ROOTS, 0, []
+    size, parts, total, found, close = float(ROOTS), ROOTS, 0, [], False
     while count := corners.shape[1]:
         if count + total > budget.current().max_cells:
             raise TooManyCellsError
@@ -91,48 +99,64 @@ def prove(margins: Margins, detail: Detail) -> Leaves:
         for rows in budget.chunks(count, parts * parts * len(contenders) // 2):
             children = (corners[:, rows, None] + size * _offsets(parts)).reshape(2, -1)
             inherited = contenders[:, rows].repeat(parts * parts, axis=1)
-            leaves, split = _examine(margins, children, inherited, size, detail)
+            leaves, split = _examine(_Cells(margins, children, size, inherited, close), detail)
             found.append(leaves)
             total += len(leaves[0])
             undecided.append((children.take(split, axis=1), inherited.take(split, axis=1)))
-        corners, contenders = _joined(undecided)
+        corners, contenders = joined(undecided)
+        # Close rivals show as a level that settles little, or as a proof that goes deep.
+        close = 2 * corners.shape[1] > count * parts * parts or size < DEEP * ROOTS
         # A level has a fixed cost, so a few cells are split finely.
         parts = 4 if corners.shape[1] * len(margins.problem.gaussians) < FEW else 2
-    return Leaves(*_joined(found))
+    return Leaves(*joined(found))
 
 
-def _examine(
-    margins: Margins, corners: Floats, contenders: Mask, size: float, detail: Detail
-) -> tuple[tuple[Any, ...], Ints]:
+class _Cells:
+    """Cells of one size, with the decisions that may still win in each."""
+
+    def __init__(self, margins: Margins, corners: Floats, size: float, contenders: Mask, close: bool) -> None:
+        self.margins, self.corners, self.size = margins, corners, size
+        self.contenders, self.close = contenders, close
+        self.width = 1.04 * size / ROOTS
+        self.low = position(corners)
+        self.halves = (position(corners + size) - self.low) / 2
+        self.centres = self.low + self.halves
+
+    def knock_out(self, cell: Ints, pair: Ints) -> Enclosure:
+        """Enclose these margins, and strike out each decision that loses throughout its cell."""
+        margins, places = self.margins, (self.centres.take(cell, axis=1), self.halves.take(cell, axis=1))
+        bounds = enclose(margins, pair, *places, self.close)
+        sure = (abs(bounds.middle) > bounds.reach).nonzero()[0]
+        loser = np.where(bounds.middle[sure] > 0, margins.second[pair[sure]], margins.first[pair[sure]])
+        self.contenders[loser, cell[sure]] = False
+        return bounds
+
+
+def _examine(cells: _Cells, detail: Detail) -> tuple[tuple[Any, ...], Ints]:
     """The columns of `Leaves` for the cells that are settled, and the cells that must be split."""
-    low, width = position(corners), 1.04 * size / ROOTS
-    halves = (position(corners + size) - low) / 2
-    centres, split = low + halves, np.zeros(low.shape[1], bool)
+    margins, contenders, width = cells.margins, cells.contenders, cells.width
+    split = np.zeros(contenders.shape[1], bool)
     if len(contenders) == 2:
-        cell: Ints = np.arange(len(split) if contenders.all() else 0)
-        pair: Ints = np.zeros_like(cell)
-        bounds = enclose(margins, pair, centres[:, : len(cell)], halves[:, : len(cell)])
-        reach = bounds.reach()
-        live = abs(bounds.middle) <= reach
+        cell: Ints = np.arange(len(split))
+        pair: Ints = np.zeros(len(split), int)
+        bounds = enclose(margins, pair, cells.centres, cells.halves, cells.close)
+        live = abs(bounds.middle) <= bounds.reach
     else:
         if np.count_nonzero(contenders) > 3 * len(split):
-            _knock_out(
-                margins, contenders, *_against_favourite(margins, contenders, centres), centres, halves
-            )
+            cells.knock_out(*_against_favourite(margins, contenders, cells.centres))
             split = (contenders.sum(axis=0) > CROWD) & (width > max(2e-3, detail.tolerance))
         cell, pair = _all_pairs(margins, contenders & ~split)
-        bounds = _knock_out(margins, contenders, cell, pair, centres, halves)
-        reach = bounds.reach()
+        bounds = cells.knock_out(cell, pair)
         live = contenders[margins.first[pair], cell] & contenders[margins.second[pair], cell]
 
     plain, axis = _monotone_axis(bounds, detail.bump / width)
     unproven = live & ~plain
-    unsure = cell[unproven & (reach > detail.blur * bounds.noise)]
+    unsure = cell[unproven & (bounds.reach > detail.blur * bounds.noise)]
     if len(unsure) < np.count_nonzero(unproven) and width > max(WIDEST_BLUR, detail.tolerance):
-        flat = pair[unproven][np.argmin(reach[unproven] / bounds.noise[unproven])]
+        flat = pair[unproven][np.argmin(bounds.reach[unproven] / bounds.noise[unproven])]
         raise TooAlikeError(margins.first[flat], margins.second[flat])
     if detail.matters and width < COARSE_FLOOR:
-        unsure = unsure[detail.matters(low[:, unsure], width)]
+        unsure = unsure[detail.matters(cells.low[:, unsure], width)]
     if width > FLOOR * detail.tolerance:
         split[unsure] = True
     elif width > JUNCTION_FLOOR:
@@ -140,7 +164,7 @@ def _examine(
 
     keep = (live & ~split[cell]).nonzero()[0]
     cell, axis = cell[keep], np.where(plain[keep], axis[keep], -1)
-    place = corners.take(cell, axis=1), np.full(len(cell), size)
+    place = cells.corners.take(cell, axis=1), np.full(len(cell), cells.size)
     leaves = pair[keep], *place, axis, bounds.slope[axis, keep] > 0, contenders.take(cell, axis=1)
     return leaves, split.nonzero()[0]
 
@@ -156,17 +180,6 @@ def _monotone_axis(bounds: Enclosure, bump: float) -> tuple[Mask, Mask]:
     clear = tilt - tilt[::-1] > abs(bounds.middle) + bounds.slack
     along_x, along_y = least * (clear | (least[::-1] > 0))
     return abs(bounds.roughness) < np.maximum(along_x, along_y) * bump, along_y > along_x
-
-
-def _knock_out(
-    margins: Margins, contenders: Mask, cell: Ints, pair: Ints, centres: Floats, halves: Floats
-) -> Enclosure:
-    """Enclose these margins, and strike out each decision that loses throughout its cell."""
-    bounds = enclose(margins, pair, centres.take(cell, axis=1), halves.take(cell, axis=1))
-    sure = (abs(bounds.middle) > bounds.reach()).nonzero()[0]
-    loser = np.where(bounds.middle[sure] > 0, margins.second[pair[sure]], margins.first[pair[sure]])
-    contenders[loser, cell[sure]] = False
-    return bounds
 
 
 def _against_favourite(margins: Margins, contenders: Mask, centres: Floats) -> tuple[Ints, Ints]:
@@ -191,11 +204,3 @@ def _sorted(cell: Ints, pair: Ints) -> tuple[Ints, Ints]:
 @cache
 def _offsets(parts: int) -> Ints:
     return np.indices((parts, parts)).reshape(2, 1, -1)
-
-
-def _joined(batches: list[tuple[Any, ...]]) -> Sequence[Any]:
-    return (
-        batches[0]
-        if len(batches) == 1
-        else [np.concatenate(own, axis=-1) for own in zip(*batches, strict=True)]
-    )
