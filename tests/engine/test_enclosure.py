@@ -46,5 +46,4 @@ def test_mild_terms_agree_with_plain_ones():
         pairs, points = np.zeros(500, int), np.random.default_rng(0).random((2, 500))
         assert_allclose(fast.evaluate(pairs, points), plain.evaluate(pairs, points), rtol=1e-11, atol=1e-11)
         found = [enclose(own, pairs, points, np.full((2, 500), 0.01), close=False) for own in (fast, plain)]
-        for ours, theirs in zip(*found, strict=True):
-            assert_allclose(ours, theirs, rtol=1e-9, atol=1e-11)
+        assert_allclose(found[0].table, found[1].table, rtol=1e-9, atol=1e-11)

@@ -7,8 +7,6 @@ With d running over the cell scaled to [-1, 1]², and w the terms' shares of a s
 where ḡ and P̄ are the w-means of the terms' gradients and precisions, and δ is a term's departure from them.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .arrays import Floats, Ints
@@ -20,16 +18,17 @@ BLUR = 8  # where f varies by no more than so many roundings, smaller cells woul
 HUGE = 100.0  # exponents are capped here, and the excess is added back in logs
 
 
-class Enclosure(NamedTuple):
+class Enclosure:
     """In each cell, f(d) lies between middle + slope·d ± slack, and ∂f/∂d between slope ± drift."""
 
-    middle: Floats
-    slope: Floats  # (2, n)
-    slack: Floats
-    drift: Floats  # (2, n)
-    reach: Floats  # how far f can be from `middle`. Its sign is proven where this is the smaller
-    noise: Floats
-    roughness: Floats  # the most that rough terms add to either side
+    def __init__(self, table: Floats) -> None:
+        self.table, self.middle, self.slope, self.drift = table, table[0], table[1:3], table[4:6]
+        self.noise, self.slack = table[3], table[6]
+        self.reach = table[7]  # how far f can be from `middle`. Its sign is proven where this is the smaller
+        self.roughness = table[8]  # the most that rough terms add to either side
+
+    def __getitem__(self, cells: Ints) -> "Enclosure":
+        return Enclosure(self.table.take(cells, axis=1))
 
 
 def enclose(margins: Margins, pairs: Ints, centres: Floats, halves: Floats, close: bool) -> Enclosure:
@@ -37,14 +36,15 @@ def enclose(margins: Margins, pairs: Ints, centres: Floats, halves: Floats, clos
 
     `close` takes half as long again, and is far tighter where the two sides nearly cancel.
     """
-    if not len(pairs):
-        return Enclosure(*(np.empty(shape) for shape in (0, (2, 0), 0, (2, 0), 0, 0, 0)))
-    return Enclosure(
-        *margins.apply(lambda terms, rows: _bounds(terms, halves[:, rows], close), pairs, centres)
-    )
+    table = np.empty((9, len(pairs)))
+    for rows, terms in margins.terms(pairs, centres):
+        terms.margin(out=table[:4, rows])
+        _widen(Enclosure(table[:, rows]), terms, halves[:, rows], close)
+    return Enclosure(table)
 
 
-def _bounds(terms: Terms, halves: Floats, close: bool) -> Enclosure:
+def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None:
+    """Fill in the bounds, given the margin at the centres."""
     radius, scale = np.maximum(halves[0], halves[1]), 1 / terms.totals
     # Each term's |∂δ| along x and y is at most `steep`, and its |δ| at most `reach`.
     sizes = np.empty((3, *terms.weights.shape))
@@ -76,21 +76,16 @@ def _bounds(terms: Terms, halves: Floats, close: bool) -> Enclosure:
         excess = np.minimum(excess, together + np.broadcast_to(overflow, spread.shape).sum(axis=0))
         drift = np.minimum(drift, net + (abs(swing - leading) + swing * spread).sum(axis=1))
 
-    margin, (rise, fall) = terms.margin(), excess / 2
-    slope, slack = margin[1:3] * halves, rise + fall + margin[3]
+    excess /= 2
+    bounds.middle += excess[0] - excess[1]
+    slack = np.add(excess[0] + excess[1], bounds.noise, out=bounds.slack)
     if curving is not None:
         drift += curving
         slack += (curving[0] + curving[1]) * (radius / 2)
-    tilt, roughness = abs(slope), sums[2, 0] + sums[2, 1]
-    return Enclosure(
-        margin[0] + (rise - fall),
-        slope,
-        slack,
-        drift * halves,
-        tilt[0] + tilt[1] + slack,
-        margin[3],
-        roughness,
-    )
+    tilt = abs(np.multiply(bounds.slope, halves, out=bounds.slope))
+    np.add(tilt[0] + tilt[1], slack, out=bounds.reach)
+    np.multiply(drift, halves, out=bounds.drift)
+    np.add(sums[2, 0], sums[2, 1], out=bounds.roughness)
 
 
 def _growth(terms: Terms, reach: Floats) -> tuple[Floats, Floats | float]:

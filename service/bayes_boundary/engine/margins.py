@@ -4,13 +4,12 @@ What the first decision saves over the second is a signed sum of Gaussians. A ho
 and B its negative ones, so f is positive where the first is better and zero on their boundary.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
 
-from .arrays import Floats, Ints, joined, runs
+from .arrays import Floats, Ints, runs
 from .budget import chunks
 from .model import Problem
 from .quadratics import Quadratics, quadratics
@@ -26,7 +25,8 @@ class Margins:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem = problem.weighted()
         count = problem.costs.shape[1]
-        self.first, self.second, self.pair_of = _pairs(count)
+        self.sides, self.pair_of = _pairs(count)
+        self.first, self.second = self.sides[0], self.sides[1]
 
         gains = problem.gains(self.first, self.second)
         signed = gains[:, None] * _SIDES > 0
@@ -46,21 +46,15 @@ class Margins:
 
     def evaluate(self, pairs: Ints, points: Floats) -> Floats:
         """At points (2, n): rows of f, ∂f/∂x, ∂f/∂y, and how far rounding can move f."""
-        if not len(pairs):
-            return np.empty((4, 0))
-        rows: Floats = self.apply(lambda terms, _: (terms.margin(),), pairs, points)[0]
-        return rows
+        found = np.empty((4, len(pairs)))
+        for rows, terms in self.terms(pairs, points):
+            terms.margin(out=found[:, rows])
+        return found
 
-    def apply(
-        self, kernel: Callable[[Terms, slice], Sequence[Any]], pairs: Ints, points: Floats
-    ) -> Sequence[Any]:
-        """The arrays that `kernel` makes of the terms at each chunk of the points, joined."""
-        return joined(
-            [
-                kernel(self._terms(pairs[rows], points[:, rows]), rows)
-                for rows in chunks(len(pairs), self._members.shape[2] + 2, at_least=64)
-            ]
-        )
+    def terms(self, pairs: Ints, points: Floats) -> Iterator[tuple[slice, Terms]]:
+        """For each chunk of the points."""
+        for rows in chunks(len(pairs), self._members.shape[2] + 2, at_least=64):
+            yield rows, self._terms(pairs[rows], points[:, rows])
 
     def _slots(self, pairs: Ints) -> tuple[Ints, Floats]:
         """The Gaussian and the log peak of each term of these pairs, (pair, side, term)."""
@@ -115,12 +109,12 @@ class Margins:
 
 
 @cache
-def _pairs(count: int) -> tuple[Ints, Ints, Ints]:
+def _pairs(count: int) -> tuple[Ints, Ints]:
     """The two decisions of each pair, and the pair of each two decisions."""
     first, second = np.triu_indices(count, 1)
     pair_of = np.zeros((count, count), int)
     pair_of[first, second] = pair_of[second, first] = range(len(first))
-    return first, second, pair_of
+    return np.array([first, second]), pair_of
 
 
 def by_pair(pairs: Ints) -> Ints:

@@ -9,6 +9,7 @@ from .arrays import EPSILON, Floats
 NEGLIGIBLE = -600.0  # lower logs are raised to this: arithmetic that underflows is slow
 MILD = 440.0  # sums of terms whose logs are within ± this neither overflow nor underflow
 _CORNERS = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1]])
+_DIFFERENCES = np.kron(np.eye(3), [1, -1])
 _ROUNDINGS = np.full(6, 2 * EPSILON)
 
 
@@ -23,13 +24,11 @@ class Terms(NamedTuple):
     sides: Floats  # (3, side, point): the log of each side, and its gradient
     unseen: float  # the size of what cancelled before the logs were taken
 
-    def margin(self) -> Floats:
+    def margin(self, out: Floats) -> None:
         """Rows of f, its gradient, and its rounding: that of the logs, and of the point's own last digit."""
-        sides = self.sides
-        rows = np.empty((4, sides.shape[2]))
-        np.subtract(sides[:, 0], sides[:, 1], out=rows[:3])
-        np.add(_ROUNDINGS.dot(abs(sides).reshape(6, -1)), 2 * EPSILON * (4 + self.unseen), out=rows[3])
-        return rows
+        sides = self.sides.reshape(6, -1)
+        out[:3] = _DIFFERENCES.dot(sides)
+        np.add(_ROUNDINGS.dot(abs(sides)), 2 * EPSILON * (4 + self.unseen), out=out[3])
 
 
 def weigh(logs: Floats, gradients: Floats, precisions: Floats | None, unseen: float = 0.0) -> Terms:

@@ -10,7 +10,7 @@ from .enclosure import BLUR, enclose
 from .errors import TooAlikeError, TooManyCellsError
 from .margins import Margins
 from .model import Problem
-from .roots import solve
+from .roots import Rows, solve
 from .terms import Terms, weigh
 
 # Variances one rounding apart cross about 1e16 spans away. The search goes far beyond that, to 1e60.
@@ -110,12 +110,12 @@ def _contest(margins: Margins, low: Floats, high: Floats, pairs: Ints) -> tuple[
     before, after = (margins.evaluate(pairs, x[None])[0] >= 0 for x in (low, high))
     crossed = (before != after).nonzero()[0]
 
-    def margin(rows: Ints, x: Floats) -> tuple[Floats, Floats]:
+    def margin(rows: Rows, x: Floats) -> tuple[Floats, Floats]:
         value, slope, _, _ = margins.evaluate(pairs[crossed[rows]], x[None])
         return value, slope
 
-    below, above = (np.where(side, low, high)[crossed] for side in (after, before))
-    roots = solve(margin, below, above, (below + above) / 2, 1e-14)
+    below, above = low[crossed], high[crossed]
+    roots = solve(margin, below, above, after[crossed], (below + above) / 2, 1e-14)
     starts, owners = np.concatenate([roots, low]), np.concatenate([pairs[crossed], pairs])
     winners = np.where(
         np.concatenate([after[crossed], before]), margins.first[owners], margins.second[owners]

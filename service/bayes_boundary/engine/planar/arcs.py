@@ -9,13 +9,13 @@ from .. import budget
 from ..arrays import Floats, Ints, Mask, ragged, runs
 from ..errors import TooManyCellsError
 from ..margins import Margins
-from ..roots import solve
-from .cells import ROOTS, Leaves
+from ..roots import Rows, solve
+from .leaves import ROOTS, Leaves
 
 SHORTEST = 1e-13  # an arc this short is not split again
 
 
-@dataclass(frozen=True)
+@dataclass
 class Arcs:
     """Each has its pair's first decision on the left. An arc that continues another follows it."""
 
@@ -23,24 +23,21 @@ class Arcs:
     leaves: Leaves
     precision: float  # the last Newton step for a point, as a share of its cell
     leaf: Ints
-    start: Floats  # (5, n): x, y, and there the margin's gradient and rounding
-    end: Floats
+    ends: Floats  # (5, 2, n): x, y, the margin's gradient and its rounding, at the start and at the end
 
     @staticmethod
-    def chords(margins: Margins, pair: Ints, start: Floats, end: Floats) -> "Arcs":
+    def chords(margins: Margins, pair: Ints, ends: Floats) -> "Arcs":
         """Straight ones, each in an unproven cell of its own."""
-        size, none = ROOTS * abs(end[:2] - start[:2]).max(axis=0), np.zeros((0, len(pair)), bool)
-        leaves = Leaves(pair, ROOTS * start[:2], size, np.full_like(pair, -1), size > 0, none)
-        return Arcs(margins, leaves, 0, np.arange(len(pair)), start, end)
+        size, none = ROOTS * np.ptp(ends[:2], axis=1).max(axis=0), np.zeros((0, len(pair)), bool)
+        leaves = Leaves(pair, ROOTS * ends[:2, 0], size, np.full_like(pair, -1), 0 * size, none)
+        return Arcs(margins, leaves, 0, np.arange(len(pair)), ends)
 
     def __len__(self) -> int:
         return len(self.leaf)
 
     def __getitem__(self, rows: Ints) -> "Arcs":
-        return self.holding(self.leaf[rows], self.start.take(rows, axis=1), self.end.take(rows, axis=1))
-
-    def holding(self, leaf: Ints, start: Floats, end: Floats) -> "Arcs":
-        return Arcs(self.margins, self.leaves, self.precision, leaf, start, end)
+        """A copy."""
+        return Arcs(self.margins, self.leaves, self.precision, self.leaf[rows], self.ends.take(rows, axis=2))
 
     @property
     def pair(self) -> Ints:
@@ -51,125 +48,114 @@ class Arcs:
         return self.leaves.axis[self.leaf]
 
     @property
+    def contested(self) -> Mask:
+        return self.leaves.contested[self.leaf]
+
+    @property
     def sides(self) -> Ints:
-        """The decisions on the left and on the right, (n, 2)."""
-        return np.array([self.margins.first[self.pair], self.margins.second[self.pair]]).T
+        """The decisions on the left and on the right, (2, n)."""
+        return self.margins.sides.take(self.pair, axis=1)
 
     @property
     def chord(self) -> Floats:
-        return self.end[:2] - self.start[:2]
+        return self.ends[:2, 1] - self.ends[:2, 0]
 
     def stretches(self) -> tuple[Ints, Ints]:
         """The starts and stops of the runs of arcs that continue one another."""
-        pair = self.pair
-        if not len(pair):
-            return pair, pair
-        return runs((pair[1:] == pair[:-1]) & (self.start[:2, 1:] == self.end[:2, :-1]).all(axis=0))
+        pair, touching = self.pair, self.ends[:2, 0, 1:] == self.ends[:2, 1, :-1]
+        return runs((pair[1:] == pair[:-1]) & touching[0] & touching[1]) if len(pair) else (pair, pair)
 
     def divisible(self) -> Mask:
-        long: Mask = abs(self.chord).max(axis=0) > SHORTEST
-        return long & (self.axis >= 0)
-
-    def contested(self) -> Mask:
-        """Whether a third decision may win in each arc's cell."""
-        contested: Mask = self.leaves.contenders.sum(axis=0)[self.leaf] > 2
-        return contested
+        sizes = abs(self.chord)
+        divisible: Mask = (np.maximum(sizes[0], sizes[1]) > SHORTEST) & (self.axis >= 0)
+        return divisible
 
     def sag(self) -> Floats:
         """How far each strays from its chord: the most that a cubic with the same end tangents can."""
-        (dx, dy), (gx, gy) = self.chord, self.gradients()
-        lean = abs(gx * dx + gy * dy) / (np.hypot(gx, gy) + 1e-300)
+        gradient = self.ends[2:4]
+        lean = abs(self._rise(gradient)) / (np.hypot(gradient[0], gradient[1]) + 1e-300)
         sag: Floats = np.maximum(lean[0], lean[1]) / 4
         return sag
 
-    def gradients(self) -> Floats:
-        """At both ends: (axis, end, n)."""
-        return np.array([self.start[2:4], self.end[2:4]]).swapaxes(0, 1)
-
-    def swerve(self, gradient: Floats) -> Floats:
-        """How much faster than its chord each arc moves along its monotone axis, given the gradient there."""
-        (dx, dy), (gx, gy), axis = self.chord, gradient, self.axis
-        swerve: Floats = -(gx * dx + gy * dy) / np.where(axis < 0, np.inf, np.where(axis, gy, gx))
-        return swerve
-
     def velocity(self, gradient: Floats) -> Floats:
-        """d(x, y)/dt at a point of each arc, given the gradient there. See `at` for t."""
-        velocity: Floats = self.chord + self.swerve(gradient) * (self.axis == np.arange(2)[:, None])
-        return velocity
+        """d(x, y)/dt at points of each arc, given the gradient (2, ..., n) there. See `at` for t."""
+        axis, (dx, dy) = self.axis, self.chord
+        swerve = -self._rise(gradient) / np.where(axis < 0, np.inf, np.where(axis, gradient[1], gradient[0]))
+        return np.array([dx + swerve * (axis == 0), dy + swerve * (axis == 1)])
 
-    def at(self, rows: Ints, t: Floats) -> Floats:
-        """Points (5, n) on these arcs. Each is a graph over one axis, along which t runs from 0 to 1.
+    def _rise(self, gradient: Floats) -> Floats:
+        """What a margin with this gradient would gain along each chord."""
+        chord = self.chord
+        rise: Floats = gradient[0] * chord[0] + gradient[1] * chord[1]
+        return rise
+
+    def at(self, t: Floats) -> Floats:
+        """A point (5, n) on each arc. Each is a graph over one axis, along which t runs from 0 to 1.
 
         An arc in an unproven cell is taken to be its chord.
         """
-        first, last = self.swerve(self.gradients()).take(rows, axis=1)
-        points, leaf, leaves = self.start.take(rows, axis=1), self.leaf[rows], self.leaves
-        points[:2] += t * self.chord.take(rows, axis=1)
-        bulge = t * (1 - t) * (first - t * (first + last))  # of the cubic with the same end tangents
-
-        proven = (leaves.axis[leaf] >= 0).nonzero()[0]
-        leaf = leaf[proven]
-        axis, (negative, positive) = leaves.axis[leaf], leaves.brackets.take(leaf, axis=1)
-        points[axis, proven] += bulge[proven]
-        points[:, proven] = project(
-            self.margins,
-            leaves.pair[leaf],
-            points.take(proven, axis=1),
-            axis,
-            negative,
-            positive,
-            self.precision,
-        )
-        return points
+        ends, axis = self.ends, self.axis
+        places = ends[:2, 0] + t * self.chord
+        if len(proven := (axis >= 0).nonzero()[0]) < len(axis):
+            points = np.concatenate([places, ends[2:, 0]])
+            points[:, proven] = self[proven].at(t[proven])
+            return points
+        slopes = np.where(axis, ends[3], ends[2])
+        lags = self._rise(ends[2:4]) / slopes
+        bulge = (t - t * t) * (t * (lags[0] + lags[1]) - lags[0])  # of the cubic with the same end tangents
+        guess, line = np.where(axis, places[1], places[0]) + bulge, np.where(axis, places[0], places[1])
+        brackets = self.leaves.brackets.take(self.leaf, axis=1)
+        return project(self.margins, self.pair, axis, line, guess, brackets, slopes[0] > 0, self.precision)
 
     def split(self, counts: Ints) -> tuple["Arcs", Ints]:
         """Each arc in so many parts, and the arc that each part came from."""
         parent, rank = ragged(counts)
-        inner = rank.nonzero()[0]
-        start, end = self.start.take(parent, axis=1), self.end.take(parent, axis=1)
-        start[:, inner] = end[:, inner - 1] = self.at(parent[inner], rank[inner] / counts[parent[inner]])
-        return self.holding(self.leaf[parent], start, end), parent
+        parts, inner = self[parent], rank.nonzero()[0]
+        points = parts[inner].at(rank[inner] / counts[parent[inner]])
+        parts.ends[:, 0, inner] = parts.ends[:, 1, inner - 1] = points
+        return parts, parent
 
     def refine(self, parts_needed: Callable[["Arcs"], Ints], pending: Mask, halve: Mask) -> "Arcs":
         """Split the pending arcs, and then their parts, until each needs one part. Those that need none go.
 
         An arc's ends can miss a bend in its middle, so those marked `halve` are split at least once.
         """
-        arcs, rows, fewest = self, pending.nonzero()[0], 1 + halve[pending]
+        arcs, rows = self, pending.nonzero()[0]
+        fewest: Ints | int = 1 + halve[rows]
         while len(rows):
-            own, counts = arcs[rows], np.ones(len(arcs), int)
-            needed, divisible = parts_needed(own), own.divisible()
-            counts[rows] = np.where(divisible & (needed > 0), np.maximum(needed, fewest), needed > 0)
-            if (counts == 1).all():
+            own = arcs[rows] if len(rows) < len(arcs) else arcs
+            needed = parts_needed(own)
+            if not np.count_nonzero(needed * fewest != 1):
                 break
+            counts = np.ones(len(arcs), int)
+            counts[rows] = np.where(own.divisible(), np.maximum(needed, fewest), 1) * (needed > 0)
             if counts.sum() > budget.current().max_cells:
                 raise TooManyCellsError
             arcs, parent = arcs.split(counts)
-            rows = (counts[parent] > 1).nonzero()[0]
-            fewest = np.ones_like(rows)
+            rows, fewest = (counts[parent] > 1).nonzero()[0], 1
         return arcs
 
 
 def project(
     margins: Margins,
     pairs: Ints,
-    guesses: Floats,
-    axis: Ints,
-    negative: Floats,
-    positive: Floats,
+    axis: Ints | Mask,
+    line: Floats,
+    guess: Floats,
+    brackets: Floats,
+    rising: Mask,
     precision: float,
 ) -> Floats:
-    """Move each guess along its axis to the root in its bracket. Gives points as `Arcs` holds them."""
-    points, column = np.empty((5, len(pairs))), np.arange(len(pairs))
-    points[:2] = guesses[:2]
-    flat, moving = points.reshape(-1), axis * len(pairs) + column
+    """The roots along these axes, with the other coordinate at `line`. Gives points as `Arcs` holds them."""
+    points = np.empty((5, len(pairs)))
+    points[:2] = line
+    flat, moving = points.reshape(-1), axis * len(pairs) + np.arange(len(pairs))
 
-    def margin(rows: Ints, t: Floats) -> tuple[Floats, Floats]:
-        own = moving[rows]
-        flat[own] = t
-        found = margins.evaluate(pairs[rows], points[:2].take(rows, axis=1))
+    def margin(rows: Rows, t: Floats) -> tuple[Floats, Floats]:
+        flat[moving[rows]] = t
+        found = margins.evaluate(pairs[rows], points[:2, rows])
         points[2:, rows] = found[1:]
-        return found[0], flat[own + 2 * len(pairs)]
+        return found[0], np.where(axis[rows], found[2], found[1])
 
-    flat[moving] = solve(margin, negative, positive, flat[moving], precision)
+    flat[moving] = solve(margin, brackets[0], brackets[1], rising, guess, precision)
     return points

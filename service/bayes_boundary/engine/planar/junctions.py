@@ -1,7 +1,6 @@
 """Step 5: make the lines that meet share one point, and join those that merely continue each other."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -14,15 +13,14 @@ SAME_POINT = 1e-10
 WIDEST = 1e-3  # lines that meet at a tangent lose each other in rounding for up to this far
 
 
-@dataclass(frozen=True)
 class Line:
-    left: int
-    right: int
-    points: Floats  # (n, 2)
+    def __init__(self, left: int, right: int, points: Floats) -> None:
+        self.left, self.right, self.points = left, right, points  # (n, 2)
+        self.tips: list[list[float]] = [points[0].tolist(), points[-1].tolist()]
+        self.closed = self.tips[0] == self.tips[1]
 
-    @property
-    def closed(self) -> bool:
-        return bool(self.points[0].tolist() == self.points[-1].tolist())
+    def through(self, points: Floats) -> "Line":
+        return Line(self.left, self.right, points)
 
 
 def on_frame(points: Floats) -> Mask:
@@ -32,7 +30,7 @@ def on_frame(points: Floats) -> Mask:
 def join(lines: list[Line], tolerance: float) -> list[Line]:
     """Lines whose ends are all on the frame or at shared junctions."""
     closed, lines = [line for line in lines if line.closed], [line for line in lines if not line.closed]
-    ends = np.array([line.points[[0, -1]] for line in lines]).reshape(-1, 2)
+    ends = np.array([line.tips for line in lines]).reshape(-1, 2)
     if on_frame(ends).all():
         return lines + closed
     sides = np.array([(line.left, line.right, line.right, line.left) for line in lines]).reshape(-1, 2)
@@ -58,7 +56,7 @@ def join(lines: list[Line], tolerance: float) -> list[Line]:
             points = np.concatenate([points, points[:1]])
         else:
             points[[0, -1]] = ends[[start, end]]
-        joined.append(replace(line, points=points))
+        joined.append(line.through(points))
     return joined + closed
 
 

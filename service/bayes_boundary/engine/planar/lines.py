@@ -1,6 +1,7 @@
 """Boundaries and contours as polylines."""
 
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 import shapely
@@ -11,8 +12,9 @@ from ..margins import Margins
 from ..model import Problem
 from ..window import Window
 from .arcs import Arcs
-from .cells import Detail, prove, to_frame
+from .cells import Detail, prove
 from .junctions import Line, join
+from .leaves import to_frame
 from .marching import march
 from .rivals import keep_winning
 
@@ -25,8 +27,8 @@ PRECISION = 2e-5  # of a cell, for the last Newton step, which leaves about 1e-1
 def boundary(problem: Problem, window: Window, tolerance: float) -> list[Line]:
     """The whole boundary in the window. The tolerance is a distance with the window as the unit square."""
     lines = trace(window.to_unit(problem), tolerance, EXACT + 4 * window.resolution)
-    placed = [replace(line, points=window.from_unit(line.points)) for line in lines]
-    return [line for line in placed if not line.closed or np.ptp(line.points, axis=0).any()]
+    placed = [line.through(window.from_unit(line.points)) for line in lines]
+    return [line for line in placed if not line.closed or np.count_nonzero(line.points - line.points[0])]
 
 
 def contour(problem: Problem, window: Window, tolerance: float, label: int, level: float) -> list[Line]:
@@ -55,31 +57,29 @@ def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
         arcs = march(margins, leaves, PRECISION)
         _require_exact_vertices(arcs, exactness)
         arcs = keep_winning(arcs)
-        arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, halve=~arcs.contested())
+        arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, halve=~arcs.contested)
         stretches += _stretches(arcs, tolerance)
     return _thin(join(stretches, tolerance), tolerance)
 
 
 def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
     """Refuse a margin so flat that its rounding moves the line. Single flat spots are crossings."""
-    _, _, gx, gy, noise = arcs.start
-    vague, lengths = noise > 4 * exactness * np.hypot(gx, gy), np.hypot(*arcs.chord)
-    if lengths @ vague > lengths.sum() / 2:
-        raise TooAlikeError(*arcs.sides[vague.argmax()].tolist())
+    start = arcs.ends[:, 0]
+    vague = start[4] > 4 * exactness * np.hypot(start[2], start[3])
+    if np.count_nonzero(vague) and (lengths := np.hypot(*arcs.chord)) @ vague > lengths.sum() / 2:
+        raise TooAlikeError(*arcs.sides[:, vague.argmax()].tolist())
 
 
 def _stretches(arcs: Arcs, tolerance: float) -> list[Line]:
     """Arcs that continue one another, as lines."""
     starts, stops = arcs.stretches()
-    tails, heads = to_frame(arcs.start[:2]).T, to_frame(arcs.end[:2].take(stops - 1, axis=1)).T
-    proven = np.logical_and.reduceat(arcs.axis >= 0, starts)
-    lines = [
-        Line(left, right, np.concatenate([tails[start:stop], head[None]]))
-        for (left, right), start, stop, head in zip(
-            arcs.sides[starts].tolist(), starts, stops, heads, strict=True
-        )
+    tails, heads = to_frame(arcs.ends[:2, 0]).T, to_frame(arcs.ends[:2, 1].take(stops - 1, axis=1)).T
+    spans = zip(*arcs[starts].sides.tolist(), starts.tolist(), stops.tolist(), heads[:, None], strict=True)
+    lines = [Line(left, right, np.concatenate([tails[a:b], head])) for left, right, a, b, head in spans]
+    proven = np.minimum.reduceat(arcs.axis, starts).tolist()
+    return [
+        line for line, axis in zip(lines, proven, strict=True) if axis >= 0 or not _is_speck(line, tolerance)
     ]
-    return [line for line, sure in zip(lines, proven, strict=True) if sure or not _is_speck(line, tolerance)]
 
 
 def _is_speck(line: Line, tolerance: float) -> bool:
@@ -97,6 +97,6 @@ def _thin(lines: list[Line], tolerance: float) -> list[Line]:
     shapes = shapely.linestrings(np.concatenate([line.points for line in lines]), indices=owners)
     slack = np.minimum(THINNING * tolerance, shapely.length(shapes) / 200)
     shapes = shapely.simplify(shapes, slack, preserve_topology=False)
-    points = np.split(shapely.get_coordinates(shapes), shapely.get_num_coordinates(shapes).cumsum()[:-1])
-    thinned = [replace(line, points=own) for line, own in zip(lines, points, strict=True)]
+    points, stops = shapely.get_coordinates(shapes), accumulate(shapely.get_num_coordinates(shapes).tolist())
+    thinned = [line.through(points[a:b]) for line, (a, b) in zip(lines, pairwise([0, *stops]), strict=True)]
     return [line for line in thinned if not line.closed or len(line.points) > 3]

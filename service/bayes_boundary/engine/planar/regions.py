@@ -19,7 +19,7 @@ def regions(problem: Problem, window: Window, tolerance: float) -> list[list[Pol
     """The polygons of each class."""
     lines, count = boundary(problem, window, tolerance), len(problem.priors)
     sides = np.array([(line.left, line.right) for line in lines], int).reshape(-1, 2)
-    tips = np.array([line.points[[0, -1]] for line in lines]).reshape(-1, 2, 2)
+    tips = np.array([line.tips for line in lines]).reshape(-1, 2, 2)
     edge = frame(problem, window, tips[:, 0], tips[:, 1], sides)
 
     # A power of two keeps the boundary's very coordinates, and keeps products of them in range.

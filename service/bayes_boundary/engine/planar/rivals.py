@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..budget import chunks
 from ..margins import by_pair
-from ..roots import solve
+from ..roots import Rows, solve
 from .arcs import Arcs
 
 JUNCTION_PRECISION = 1e-8
@@ -24,20 +24,18 @@ class _Lead(NamedTuple):
 
 
 def keep_winning(arcs: Arcs) -> Arcs:
-    if not (contested := arcs.contested()).any():
+    if len(arcs.margins.contenders) == 2 or not (contested := arcs.contested).any():
         return arcs
     arcs = arcs.refine(_parts_to_show_every_junction, contested, halve=contested)
     enter, leave = np.zeros(len(arcs)), np.ones(len(arcs))
-    rows = arcs.contested().nonzero()[0]
+    rows = arcs.contested.nonzero()[0]
     for part in chunks(len(rows), len(arcs.margins.contenders)):
         enter[rows[part]], leave[rows[part]] = _winning_spans(arcs[rows[part]])
     kept = (enter < leave).nonzero()[0]
-    arcs = arcs[kept]
-    start, end = arcs.start.copy(), arcs.end.copy()
-    for points, t, whole in ((start, enter[kept], 0), (end, leave[kept], 1)):
-        cut = (t != whole).nonzero()[0]
-        points[:, cut] = arcs.at(cut, t[cut])
-    return arcs.holding(arcs.leaf, start, end)
+    arcs, t = arcs[kept], np.array([enter[kept], leave[kept]])
+    end, cut = (t != [[0], [1]]).nonzero()
+    arcs.ends[:, end, cut] = arcs[cut].at(t[end, cut])
+    return arcs
 
 
 def _winning_spans(arcs: Arcs) -> tuple[Floats, Floats]:
@@ -48,12 +46,15 @@ def _winning_spans(arcs: Arcs) -> tuple[Floats, Floats]:
     changes = (((before > 0) != (after > 0)) & (leave[arc] > 0)).nonzero()[0]
     arc, rival, before, after = arc[changes], rival[changes], before[changes], after[changes]
 
-    def lead(rows: Ints, t: Floats) -> tuple[Floats, Floats]:
-        found = _lead(arcs[arc[rows]], rival[rows], arcs.at(arc[rows], t))
+    def lead(rows: Rows, t: Floats) -> tuple[Floats, Floats]:
+        own = arcs[arc[rows]]
+        found = _lead(own, rival[rows], own.at(t))
         return found.value, found.rate
 
     rises = after > 0
-    t = solve(lead, 1.0 - rises, 1.0 * rises, before / (before - after), JUNCTION_PRECISION)
+    t = solve(
+        lead, np.zeros(len(arc)), np.ones(len(arc)), rises, before / (before - after), JUNCTION_PRECISION
+    )
     np.maximum.at(enter, arc[rises], t[rises])
     np.minimum.at(leave, arc[~rises], t[~rises])
     return enter, leave
@@ -75,11 +76,11 @@ def _parts_to_show_every_junction(arcs: Arcs) -> Ints:
 
 def _leads_at_ends(arcs: Arcs) -> tuple[Ints, Ints, _Lead, _Lead]:
     rivals, rows = arcs.leaves.contenders.take(arcs.leaf, axis=1), np.arange(len(arcs))
-    rivals[arcs.sides.T, rows] = False
+    rivals[arcs.sides, rows] = False
     rival, arc = rivals.nonzero()
-    own = arcs[arc.repeat(2)]
-    ends = np.where(np.arange(len(own)) % 2, own.end, own.start)
-    start, end = np.array(_lead(own, rival.repeat(2), ends)).reshape(4, len(arc), 2).transpose(2, 0, 1)
+    twice, ends = np.concatenate([arc, arc]), arcs.ends.take(arc, axis=2).reshape(5, -1)
+    leads = np.array(_lead(arcs[twice], np.concatenate([rival, rival]), ends))
+    start, end = leads[:, : len(arc)], leads[:, len(arc) :]
     return arc, rival, _Lead(*start), _Lead(*end)
 
 
@@ -89,7 +90,7 @@ def _lead(arcs: Arcs, rival: Ints, points: Floats) -> _Lead:
     On the arc the two have one sign. Either can be lost in rounding, if the rival shares most of its
     terms with the other decision.
     """
-    margins, sides = arcs.margins, arcs.sides.T
+    margins, sides = arcs.margins, arcs.sides
     pairs = np.concatenate([arcs.pair, margins.pair_of[sides, rival].ravel()])
     order, found = by_pair(pairs), np.empty((4, 3, len(arcs)))
     found.reshape(4, len(pairs))[:, order] = margins.evaluate(

@@ -14,15 +14,16 @@ from typing import Any
 import numpy as np
 
 from .. import budget
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Mask, joined
 from ..errors import PrecisionError
 from ..gaussians import Gaussians
 from ..margins import Margins
 from ..model import Problem
 from ..planar.arcs import Arcs
-from ..planar.cells import Detail, Leaves, prove, to_frame
+from ..planar.cells import Detail, prove
 from ..planar.frame import Frame, frame
 from ..planar.junctions import meetings, on_frame
+from ..planar.leaves import Leaves, position, to_frame
 from ..planar.marching import march
 from ..planar.rivals import keep_winning
 from ..window import Window
@@ -85,7 +86,7 @@ def _within(problem: Problem, reach: float) -> Risk:
 
     def add(arcs: Arcs) -> None:
         for sides, found in integrals(gaussians, arcs, reach):
-            left, right = np.eye(decisions)[sides.T] * found.good[:, None]
+            left, right = np.eye(decisions)[sides] * found.good[:, None]
             turns[:] += found.angle @ (left - right)
             tails[:] += found.tail @ (left - right)
             doubts[:] += found.doubt @ found.good
@@ -95,13 +96,11 @@ def _within(problem: Problem, reach: float) -> Risk:
     spans = []
     for strip in leaves.strips():
         arcs = keep_winning(march(margins, strip, PRECISION))
-        arcs.start[:2], arcs.end[:2] = to_frame(arcs.start[:2]), to_frame(arcs.end[:2])
+        arcs.ends[:2] = to_frame(arcs.ends[:2].swapaxes(0, 1)).swapaxes(0, 1)
         add(arcs)
         first, stops = arcs.stretches()
-        spans.append((arcs.pair[first], arcs.start[:, first], arcs.end[:, stops - 1]))
-    edge, bridges = _close(
-        problem, Arcs.chords(margins, *(np.hstack(own) for own in zip(*spans, strict=True)))
-    )
+        spans.append((arcs.pair[first], arcs.ends[:, [[0], [1]], [first, stops - 1]]))
+    edge, bridges = _close(problem, Arcs.chords(margins, *joined(spans)))
     add(bridges)
     corners = gaussians.whiten(edge.points)
     turns += turns_between(corners[..., :-1], corners[..., 1:]) @ np.eye(decisions)[edge.decision]
@@ -114,23 +113,24 @@ def _within(problem: Problem, reach: float) -> Risk:
 
 def _close(problem: Problem, spans: Arcs) -> tuple[Frame, Arcs]:
     """What makes closed curves of stretches with these ends: the frame, and bridges to their junctions."""
-    starts, ends, sides = spans.start[:2].T, spans.end[:2].T, spans.sides
+    (starts, ends), sides = spans.ends[:2].transpose(1, 2, 0), spans.sides.T
     if ((on_frame(starts) & on_frame(ends)) | (starts == ends).all(axis=1)).all():
         return frame(problem, UNIT_SQUARE, starts, ends, sides), spans[np.arange(0)]
 
     tips = np.vstack([starts, ends])
     places = tips[meetings(tips, np.vstack([sides, sides[:, ::-1]]), DETAIL.tolerance, WIDEST_GAP)[0]]
     starts, ends = np.vsplit(places, 2)
-    tails, heads = (np.hstack([spans.start, spans.end]) for _ in range(2))
-    tails[:2, : len(spans)], heads[:2, len(spans) :] = starts.T, ends.T
-    bridges = Arcs.chords(spans.margins, np.tile(spans.pair, 2), tails, heads)
+    gaps = spans.ends.reshape(5, 1, -1).repeat(2, axis=1)
+    gaps[:2, 0, : len(spans)], gaps[:2, 1, len(spans) :] = starts.T, ends.T
+    bridges = Arcs.chords(spans.margins, np.tile(spans.pair, 2), gaps)
     moved = np.flatnonzero((places != tips).any(axis=1))
     return frame(problem, UNIT_SQUARE, starts, ends, sides), bridges[moved]
 
 
 def _unproven_mass(gaussians: Gaussians, leaves: Leaves) -> tuple[Floats, Floats]:
     """Bounds on each Gaussian's mass in the cells left unproven: as too small, and as lost in rounding."""
-    low, high = (corner[:, leaves.axis < 0] for corner in leaves.box())
+    corner, size = leaves.corner[:, leaves.axis < 0], leaves.size[leaves.axis < 0]
+    low, high = position(corner), position(corner + size)
     masses = np.zeros((len(gaussians), 2))
     for rows in budget.chunks(low.shape[1], len(gaussians)):
         width = (high - low)[:, rows].max(axis=0)

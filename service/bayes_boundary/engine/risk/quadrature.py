@@ -11,7 +11,7 @@ from ..arrays import EPSILON, Floats, Ints, Mask, exp_in_place
 from ..errors import TooManyCellsError
 from ..gaussians import Gaussians
 from ..planar.arcs import Arcs
-from ..planar.cells import ROOTS
+from ..planar.leaves import ROOTS
 
 PRECISION = 1e-11  # the integrand needs tangents, which are only as good as the last Newton step
 ACCURACY = 3e-10  # of an arc's integral, relative to the density along it
@@ -57,7 +57,7 @@ def integrals(gaussians: Gaussians, arcs: Arcs, reach: float) -> Iterator[tuple[
 def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float, negligible: float) -> Integrals:
     count = len(arcs)
     arc = np.tile(np.arange(count), len(NODES))
-    points = replace(arcs, precision=PRECISION).at(arc, NODES.repeat(count))
+    points = replace(arcs[arc], precision=PRECISION).at(NODES.repeat(count))
     shape = (len(gaussians), 2, len(NODES), count)
     white = gaussians.whiten(points[:2].T).reshape(shape)
     velocity = (gaussians.whiteners @ arcs[arc].velocity(points[2:4])).reshape(shape)
@@ -70,7 +70,7 @@ def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float, negligible: float
     integral, doubt = (RULES @ (turning * (exp_in_place(-0.5 * squares) - near[:, None]))).swapaxes(0, 1) / (
         2 * np.pi
     )
-    start, end = (gaussians.whiten(ends[:2].T) for ends in (arcs.start, arcs.end))
+    start, end = (gaussians.whiten(ends[:2].T) for ends in arcs.ends.swapaxes(0, 1))
     angle = turns_between(start, end)
 
     # Moving the arc by one standard deviation would move at most this much mass.
@@ -80,7 +80,7 @@ def _integrate(gaussians: Gaussians, arcs: Arcs, reach: float, negligible: float
     shift = EPSILON * (sharpness + 2 * thinness * (distance + 1) + 4 * (distance + 2) ** 2)
     rounding = exposure * shift + PRECISION / 4 * (exposure + near * abs(angle))
     # A margin's rounding moves its boundary by that over its slope.
-    slip = (arcs.start[4] + arcs.end[4]) / (np.hypot(*arcs.gradients()).sum(axis=0) + 1e-100)
+    slip = arcs.ends[4].sum(axis=0) / (np.hypot(*arcs.ends[2:4]).sum(axis=0) + 1e-100)
     tie = exposure * sharpness * np.minimum(slip, arcs.leaves.size[arcs.leaf] / ROOTS)
 
     good = abs(doubt) <= ACCURACY * exposure + rounding + tie + negligible
