@@ -65,7 +65,7 @@ def test_a_junction_is_solved_for():
 def test_tracing_in_strips_changes_nothing(name, monkeypatch):
     case = PLANAR[name]
     whole, error = try_boundary(**case.request), call("risk", model=case.model)["error"]
-    monkeypatch.setattr("bayes_boundary.engine.planar.cells.STRIP", 30)
+    monkeypatch.setattr("bayes_boundary.engine.planar.leaves.STRIP", 30)
     assert len(try_boundary(**case.request)) == len(whole)
     assert call("risk", model=case.model)["error"] == pytest.approx(error, abs=1e-10)
 

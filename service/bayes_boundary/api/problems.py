@@ -56,6 +56,7 @@ def refusing(limits: Limits) -> Iterator[None]:
     """Turn what validation and the engine raise into refusals. Arithmetic that overflows raises too."""
     try:
         with np.errstate(over="raise", invalid="raise", divide="raise"):
+            np.setbufsize(256)  # until the block ends. Larger buffers make numpy copy what it broadcasts
             yield
     except ValidationError as error:
         raise invalid(*map(_fault, error.errors(include_url=False)[:MOST_FAULTS])) from None

@@ -1,5 +1,6 @@
 """Array types, and index arithmetic for ragged data."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -48,14 +49,14 @@ def log(values: Floats) -> Floats:
 
 
 def below_one(values: Floats) -> Floats:
-    """Scaled by a power of two, which is exact, so that their sums cannot overflow."""
-    scaled: Floats = np.ldexp(values, -np.frexp(abs(values).max())[1])
+    """A few values scaled by a power of two, which is exact, so that their sums cannot overflow."""
+    scaled: Floats = np.ldexp(values, -math.frexp(max(map(abs, values.ravel().tolist())))[1])
     return scaled
 
 
 def shares(amounts: Floats) -> Floats:
     """Amounts scaled to sum to 1. Those that already do are kept, so a saved model reads back unchanged."""
-    if amounts.max() <= 1 and abs(amounts.sum() - 1) <= 4 * EPSILON:
-        return amounts
-    scaled = below_one(amounts)
-    return scaled / float(scaled.sum())
+    if large := max(amounts.tolist()) > 1:
+        amounts = below_one(amounts)
+    total = float(amounts.sum())
+    return amounts / total if large or abs(total - 1) > 4 * EPSILON else amounts

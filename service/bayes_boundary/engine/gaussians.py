@@ -1,5 +1,6 @@
 """A stack of Gaussians and their log densities."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -63,7 +64,7 @@ class Gaussians:
 
     @cached_property
     def log_peaks(self) -> Floats:
-        log_heights = np.log(self.whiteners.diagonal(axis1=1, axis2=2) / np.sqrt(2 * np.pi))
+        log_heights = np.log(self.whiteners.diagonal(0, 1, 2) / math.sqrt(math.tau))
         peaks: Floats = self.log_masses + log_heights.sum(axis=1)
         return peaks
 

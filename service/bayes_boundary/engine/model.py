@@ -30,9 +30,13 @@ class Problem:
         scaled = below_one(self.costs)
         return below_one(scaled - scaled.min(axis=1, keepdims=True))
 
+    def over(self, gaussians: Gaussians) -> "Problem":
+        """With its Gaussians in other coordinates."""
+        return Problem(gaussians, self.weights, self.priors, self.costs)
+
     def weighted(self) -> Self:
         """Without the Gaussians that only classes of prior 0 use."""
-        used = self.joint.sum(axis=0).nonzero()[0]
+        used = self.priors.dot(self.weights).nonzero()[0]
         if len(used) == len(self.gaussians):
             return self
         return replace(self, gaussians=self.gaussians[used], weights=self.weights[:, used])
@@ -43,9 +47,9 @@ class Problem:
         A Gaussian that classes share cancels here, exactly: a rounding-sized leftover would
         otherwise decide the whole of the tails.
         """
-        savings = (self.regrets[:, second] - self.regrets[:, first]).T
-        gains: Floats = savings @ self.joint
-        gains[abs(gains) <= 2e-14 * (abs(savings) @ self.joint)] = 0
+        savings = (self.regrets.take(second, axis=1) - self.regrets.take(first, axis=1)).T
+        gains: Floats = savings.dot(self.joint)
+        gains[abs(gains) <= 2e-14 * abs(savings).dot(self.joint)] = 0
         return gains
 
 
@@ -66,6 +70,10 @@ class Model:
     @cached_property
     def problem(self) -> Problem:
         used = self.weights.nonzero()[0]
+        if len(set(self.components.means[used, 0].tolist())) == len(self.weights):  # nothing to drop or merge
+            weights = np.zeros((len(self.priors), len(used)))
+            weights[self.owners, used] = self.weights
+            return Problem(self.components, weights, self.priors, self.costs)
         parts = self.components[used]
         keys = np.hstack([parts.means, parts.covariances.reshape(len(used), -1)]) + 0.0  # no -0.0
         seen: dict[bytes, int] = {}

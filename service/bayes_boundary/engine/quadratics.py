@@ -23,21 +23,21 @@ class Quadratics(NamedTuple):
 
 
 def quadratics(gaussians: Gaussians) -> Quadratics:
-    whiteners = gaussians.whiteners.swapaxes(0, 1) * 0.5**0.5
-    centre = gaussians.means[0]
-    offsets = (whiteners * (gaussians.means - centre)).sum(axis=2)
+    whiteners, centre = gaussians.whiteners.swapaxes(0, 1) * 0.5**0.5, gaussians.means[0]
+    offsets = np.vecdot(whiteners, gaussians.means - centre)
     # Where all whiten an axis alike, −(z − offset)² is −z², which cancels in any margin, plus a linear part.
     # Without that square, a boundary keeps its digits however far it runs from the means.
-    shared = (whiteners == whiteners[:, :1]).all(axis=(1, 2)) & (abs(offsets).max(axis=1) <= COMPACT)
-    slopes, own = 2 * offsets[shared].T @ whiteners[shared, 0], whiteners[~shared]
+    apart = (whiteners != whiteners[:, :1]).any(axis=(1, 2)) | (abs(offsets).max(axis=1) > COMPACT)
+    offsets[apart] = 0
+    slopes, own = offsets.T.dot(2 * whiteners[:, 0]), whiteners.compress(apart, axis=0)
 
-    maps = np.zeros((3 + len(own), len(gaussians), 3))
+    maps = np.zeros((3 + len(own), len(slopes), 3))
     maps[0, :, :2], maps[1:3, :, 2] = slopes, slopes.T
-    maps[0, :, 2] = -(slopes @ centre) - np.square(offsets[shared]).sum(axis=0)
-    unseen = float((abs(slopes) @ abs(centre - centre.clip(0, 1))).max())
+    maps[0, :, 2] = -slopes.dot(centre) - np.vecdot(offsets.T, offsets.T)
+    unseen = max(abs(slopes).dot([max(-x, 0, x - 1) for x in centre.tolist()]).tolist())
     if not len(own):
         return Quadratics(maps, np.empty((0, len(gaussians))), unseen)
-    maps[3:, :, :2], maps[3:, :, 2] = own, -(own * gaussians.means).sum(axis=2)
+    maps[3:, :, :2], maps[3:, :, 2] = own, -np.vecdot(own, gaussians.means)
     maps[1:3] -= 2 * np.einsum("rgd,rgk->dgk", own, maps[3:])
     precisions = np.empty((0, len(gaussians))) if gaussians.tied else -maps[[1, 2, 1], :, [0, 1, 1]]
     return Quadratics(maps, precisions, unseen)

@@ -1,6 +1,8 @@
 """The rectangle that a planar answer covers, and its map to the unit square."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -33,18 +35,21 @@ class Window:
     def default(cls, problem: Problem) -> Self:
         return cls.around(problem.weighted().gaussians, DEFAULT_REACH)
 
-    @property
+    @cached_property
     def size(self) -> Floats:
         return self.high - self.low
 
-    @property
+    @cached_property
     def resolution(self) -> float:
         """The spacing of float64 in the window, as a share of its size."""
-        return float((np.spacing(np.maximum(abs(self.low), abs(self.high))) / self.size).max())
+        return max(
+            math.ulp(max(-low, high)) / (high - low)
+            for low, high in zip(self.low.tolist(), self.high.tolist(), strict=True)
+        )
 
     def to_unit(self, problem: Problem) -> Problem:
         """The same problem with the window as the unit square."""
-        return replace(problem, gaussians=problem.gaussians.in_units(self.low, self.size))
+        return problem.over(problem.gaussians.in_units(self.low, self.size))
 
     def from_unit(self, points: Floats) -> Floats:
         """Points (n, 2) in the model's coordinates. The square's edges land on the window's, exactly."""

@@ -83,8 +83,9 @@ class _Cells:
         if whole_level and self.width > max(COARSE_FLOOR, self.detail.tolerance):
             if len(self.contenders) > 2:
                 grazed &= self.contenders.sum(axis=0)[cell] == 2
-            if len(rows := grazed.nonzero()[0]):
-                self.split[cell[plain == grazed]] = True
+            rows, hopeless = grazed.nonzero()[0], cell[plain == grazed]
+            if 4 * len(rows) > len(hopeless):  # or it saves less than it costs
+                self.split[hopeless] = True
                 own, along = self.corners.take(cell[rows], axis=1), axis[rows]
                 slope = np.where(axis, bounds.slope[1], bounds.slope[0])
                 steps = np.copysign(self.size, -(slope * bounds.middle)[rows])

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 
 ROOTS = 16  # cells along each side at the start
-STRIP = 30_000  # leaves
+STRIP = 15_000  # leaves
 
 # The grid is a little uneven and stops a hair short of the square's edges, so that the
 # boundaries of symmetric models do not run along its lines or through its nodes.

@@ -16,7 +16,7 @@ from ..margins import Margins
 from .arcs import Arcs, project
 from .leaves import Leaves, position
 
-TILE = 8  # cells along a tile's side
+TILE = 16  # cells along a tile's side
 WIDTH = TILE + 1  # nodes in a row of the sheet
 AREA = (TILE + 2) * WIDTH  # nodes in a tile, with the empty row that parts it from the next
 STRIDES = np.array([WIDTH, 1.0])
