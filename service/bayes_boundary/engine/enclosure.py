@@ -47,8 +47,7 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
     """Fill in the bounds, given the margin at the centres."""
     radius, scale = np.maximum(halves[0], halves[1]), 1 / terms.totals
     # Each term's |∂δ| along x and y is at most `steep`, and its |δ| at most `reach`.
-    sizes = np.empty((3, *terms.weights.shape))
-    steep = np.subtract(terms.gradients, terms.sides[1:, :, None], out=sizes[:2])
+    steep = terms.gradients - terms.sides[1:, :, None]
     series = _second_order(steep, terms.weights, scale * radius) if close else None
     np.abs(steep, out=steep)
     reach = steep[0] + steep[1]
@@ -63,11 +62,12 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
         reach += steep[1]
         reach *= radius / 2
 
-    np.greater(reach, ROUGH, out=sizes[2])
-    growth, overflow = _growth(terms, reach)
-    sums = weighted_sum(sizes, growth) * scale
+    rough = reach > ROUGH if (longest := reach.max()) > ROUGH else None
+    growth, overflow = _growth(terms, reach, capped=longest > HUGE)
+    bounds.roughness[:] = 0 if rough is None else ((growth * rough).sum(axis=1) * scale).sum(axis=0)
     # Σ w exp δ − 1 lies in [0, spread], as Σ w δ = 0 and exp D − 1 − D ≤ (exp D − 1) D / 2.
-    swing, spread = sums[:2], (sums[0] + sums[1]) * (radius / 2)
+    swing = weighted_sum(steep, growth) * scale
+    spread = (swing[0] + swing[1]) * (radius / 2)
     excess, drift = np.log1p(spread) + overflow, swing[:, 0] + swing[:, 1]
     if series:
         net, leading = series
@@ -85,12 +85,11 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
     tilt = abs(np.multiply(bounds.slope, halves, out=bounds.slope))
     np.add(tilt[0] + tilt[1], slack, out=bounds.reach)
     np.multiply(drift, halves, out=bounds.drift)
-    np.add(sums[2, 0], sums[2, 1], out=bounds.roughness)
 
 
-def _growth(terms: Terms, reach: Floats) -> tuple[Floats, Floats | float]:
+def _growth(terms: Terms, reach: Floats, capped: bool) -> tuple[Floats, Floats | float]:
     """Each weight times exp(reach) − 1, and the log of the most that a cap took off a side's terms."""
-    if reach.max() <= HUGE:
+    if not capped:
         growth = np.expm1(reach, out=reach)
         growth *= terms.weights
         return growth, 0.0

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 
-ROOTS = 16  # cells along each side at the start
+ROOTS = 20  # cells along each side at the start
 STRIP = 15_000  # leaves
 
 # The grid is a little uneven and stops a hair short of the square's edges, so that the
