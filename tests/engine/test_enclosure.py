@@ -41,8 +41,8 @@ def test_mild_terms_agree_with_plain_ones():
     uneven = model(mixture([(0, 0), (1, 2), (-1, 1)], 0.5, [1, 2, 3]), mixture([(2, 0)], 0.5))
     for given in (esl(np.random.default_rng(1)), uneven):
         fast, plain = margins_of(in_unit_square(given)), margins_of(in_unit_square(given))
-        assert fast._mild
-        plain._mild = None
+        assert fast.mild
+        plain.mild = None
         pairs, points = np.zeros(500, int), np.random.default_rng(0).random((2, 500))
         assert_allclose(fast.evaluate(pairs, points), plain.evaluate(pairs, points), rtol=1e-11, atol=1e-11)
         found = [enclose(own, pairs, points, np.full((2, 500), 0.01), close=False) for own in (fast, plain)]

@@ -126,8 +126,10 @@ def negotiate(offered: tuple[str, ...], named: str | None, accept: str) -> Forma
     """The format named in the query, or else the one that `Accept` prefers; of equals, the first offered."""
     if named is not None:
         choice = named.lower()
+    elif accept in ("", "*/*"):
+        choice = offered[0]
     else:
-        ranges = dict(map(_media_range, (accept or "*/*").split(",")))
+        ranges = dict(map(_media_range, accept.split(",")))
         scores = {name: _preference(FORMATS[name].media_type, ranges) for name in offered}
         choice = max((name for name in offered if scores[name][0] > 0), key=scores.__getitem__, default="")
     if choice not in offered:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,12 @@ Mask: TypeAlias = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(float).eps)
 LOWEST_LOG = -700.0  # numpy takes ten times as long over an exp that underflows
+
+
+@cache
+def identity(size: int) -> Floats:
+    """Shared, so read-only."""
+    return np.broadcast_to(np.eye(size), (size, size))
 
 
 def ragged(counts: Ints) -> tuple[Ints, Ints]:

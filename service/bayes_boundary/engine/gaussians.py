@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask
+from .arrays import Floats, Ints, Mask, identity
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Gaussians:
     @cached_property
     def whiteners(self) -> Floats:
         """L⁻¹, which turns x − mean into a standard normal."""
-        inverses = np.eye(self.dimension) if self.diagonal else np.linalg.inv(self._correlation_roots)
+        inverses = identity(self.dimension) if self.diagonal else np.linalg.inv(self._correlation_roots)
         whiteners: Floats = inverses / self.deviations[:, None]
         return whiteners
 

@@ -13,9 +13,10 @@ from .arrays import Floats, Ints, runs
 from .budget import chunks
 from .model import Problem
 from .quadratics import Quadratics, quadratics
-from .terms import NEGLIGIBLE, MildTerms, Terms, homogeneous, weigh
+from .terms import MildTerms, Terms, homogeneous, weigh
 
 ABSENT = -1e300  # the log weight of the terms that pad a side to the common length
+_FAINT_COPY = np.array([0, 0, -50.0])  # pads a side of mild terms, and is lost in rounding
 _SIDES = np.array([[1.0], [-1.0]])
 
 
@@ -63,8 +64,8 @@ class Margins:
 
     def _terms(self, pairs: Ints, points: Floats) -> Terms:
         """One matrix product for each run of points with the same pair."""
-        if self._mild:
-            return self._mild.at(points)
+        if self.mild:
+            return self.mild.at(points)
         basis = homogeneous(points)
         if len(self.first) == 1:
             maps, precisions = self._only_pair
@@ -90,15 +91,14 @@ class Margins:
         return self._tables(self._members, self._log_peaks)
 
     @cached_property
-    def _mild(self) -> MildTerms | None:
+    def mild(self) -> MildTerms | None:
+        """The fast path, for one margin whose terms share their covariance."""
         if len(self.first) > 1 or len(self._quadratics.maps) > 3:
             return None
-        maps, filled = self._quadratics.maps[0].take(self._members[0], axis=0), self._filled[0]
+        maps = self._quadratics.maps[0].take(self._members[0], axis=0)
         maps[..., 2] += self._log_peaks[0]
-        if not MildTerms.fit(maps[filled]):
-            return None
-        maps[~filled] = 0, 0, NEGLIGIBLE
-        return MildTerms(maps, self._quadratics.unseen)
+        maps = np.where(self._filled[0, ..., None], maps, maps[:, :1] + _FAINT_COPY)
+        return MildTerms(maps, self._quadratics.unseen) if MildTerms.fit(maps) else None
 
     def _tables(self, members: Ints, peaks: Floats) -> tuple[Floats, Floats]:
         """The terms' affine maps (pair, row, 3), and their precisions (3, side, term, pair)."""

@@ -10,6 +10,7 @@ from .arrays import EPSILON, Floats, Ints, Mask
 Rows: TypeAlias = Ints | slice
 FREE_STEPS = 4  # after these the bracket is kept up, and every other step bisects it
 MAX_STEPS = 200
+_quiet_divide = np.errstate(all="ignore")(np.divide)
 
 
 def solve(
@@ -30,8 +31,7 @@ def solve(
     rows: Rows = slice(None)
     for count in range(MAX_STEPS if len(t) else 0):
         value, slope = function(rows, t)
-        with np.errstate(all="ignore"):
-            step = value / slope
+        step = _quiet_divide(value, slope)
         settled, newton = abs(step) <= enough, t - step
         if count >= FREE_STEPS:
             beyond = (value > 0) == rising[rows]

@@ -1,5 +1,6 @@
 """The terms of a margin about each of some points, and the two sides that they add up to."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ class MildTerms:
 
     def __init__(self, maps: Floats, unseen: float) -> None:
         """The maps, (side, term, 3), take (x, y, 1) to the logs."""
-        self._maps, self._unseen = maps.reshape(-1, 3), unseen
+        self._maps, self._rows, self.unseen = maps, maps.reshape(-1, 3), unseen
         self._gradients = maps.transpose(2, 0, 1)[:2, :, :, None]
         sums = np.zeros((3, 2, *maps.shape[:2]))
         for side in (0, 1):
@@ -56,12 +57,24 @@ class MildTerms:
 
     @staticmethod
     def fit(maps: Floats) -> bool:
-        """Whether these maps (term, 3) stay mild all over the unit square."""
-        return bool(abs(maps.dot(_CORNERS)).max() < MILD)
+        """Whether these maps stay mild all over the unit square."""
+        return bool(abs(maps.reshape(-1, 3).dot(_CORNERS)).max() < MILD)
+
+    def slope_ranges(self) -> list[float]:
+        """For each side, the diagonal of the box that holds its terms' gradients."""
+        return [math.hypot(max(x) - min(x), max(y) - min(y)) for x, y, _ in self._maps.mT.tolist()]
+
+    def on_grid(self, lines: Floats) -> Floats:
+        """The two sides, (side, x, y), at the crossings of these lines (2, n). Each term is g(x) h(y)."""
+        logs = self._gradients * lines[:, None, None]
+        logs += self._maps[..., 2:] / 2
+        across, up = np.exp(logs, out=logs)
+        sides: Floats = across.mT @ up
+        return sides
 
     def at(self, points: Floats) -> Terms:
         count = points.shape[1]
-        logs = self._maps.dot(homogeneous(points))
+        logs = self._rows.dot(homogeneous(points))
         weights = np.exp(logs)
         sides = self._sums.dot(weights).reshape(3, 2, count)
         totals = sides[0].copy()
@@ -69,7 +82,7 @@ class MildTerms:
         np.log(totals, out=sides[0])
         shape = (2, -1, count)
         return Terms(
-            logs.reshape(shape), weights.reshape(shape), self._gradients, None, totals, sides, self._unseen
+            logs.reshape(shape), weights.reshape(shape), self._gradients, None, totals, sides, self.unseen
         )
 
 

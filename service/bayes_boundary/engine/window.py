@@ -1,6 +1,7 @@
 """The rectangle that a planar answer covers, and its map to the unit square."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -42,10 +43,8 @@ class Window:
     @cached_property
     def resolution(self) -> float:
         """The spacing of float64 in the window, as a share of its size."""
-        return max(
-            math.ulp(max(-low, high)) / (high - low)
-            for low, high in zip(self.low.tolist(), self.high.tolist(), strict=True)
-        )
+        spans: Iterable[tuple[float, float]] = zip(self.low.tolist(), self.high.tolist(), strict=True)
+        return max(math.ulp(max(-low, high)) / (high - low) for low, high in spans)
 
     def to_unit(self, problem: Problem) -> Problem:
         """The same problem with the window as the unit square."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo, field_validator, model_validator
 
-from ..engine.arrays import Floats, shares
+from ..engine.arrays import Floats, identity, shares
 from ..engine.gaussians import Gaussians
 from ..engine.model import Model
 from .covariances import Layout, full_matrices
@@ -157,7 +157,7 @@ def _assemble(
 ) -> NamedModel:
     count = len(names)
     if costs is None:
-        costs = 1 - np.eye(count)
+        costs = 1 - identity(count)
     elif costs.shape != (count, count):
         raise InvalidError(
             f"Give {count} rows of {count} costs: a row for each truth, a column for each decision.", "costs"

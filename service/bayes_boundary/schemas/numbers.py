@@ -1,9 +1,7 @@
 """Nested JSON lists as numpy arrays, checked a whole level at a time."""
 
-import math
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import Annotated, Any
@@ -29,15 +27,16 @@ def read_array(value: Any) -> Floats:
         shape.append(len(first))
     if not rows[0]:
         raise InvalidError("The list is empty. Give at least one number.")
-    if not set(map(type, chain.from_iterable(rows))) <= NUMBER:
-        raise _fault(chain.from_iterable(rows), shape, "a number", lambda item: type(item) in NUMBER)
-    with suppress(OverflowError):
-        array = np.fromiter(chain.from_iterable(rows), float, math.prod(shape))
-        if np.isfinite(array).all():
+    items = list(chain.from_iterable(rows))
+    if not set(map(type, items)) <= NUMBER:
+        raise _fault(items, shape, "a number", lambda item: type(item) in NUMBER)
+    try:
+        array = np.fromiter(items, float, len(items))
+        if np.count_nonzero(np.isfinite(array)) == len(items):
             return array.reshape(shape)
-    raise _fault(
-        chain.from_iterable(rows), shape, "a finite float64", lambda item: abs(item) <= sys.float_info.max
-    )
+    except OverflowError:
+        pass
+    raise _fault(items, shape, "a finite float64", lambda item: abs(item) <= sys.float_info.max)
 
 
 def require_all(good: Mask | np.bool_, detail: str, *path: str | int) -> None:
@@ -66,7 +65,7 @@ def _amounts(value: Any) -> Floats:
     array = _vector(value)
     if array.min() < 0:
         require_all((array >= 0).reshape(np.shape(value)), "Expected 0 or more, but got a negative number.")
-    if not array.any():
+    if not np.count_nonzero(array):
         raise InvalidError("All of these are 0. Make at least one positive.")
     return array
 

@@ -1,5 +1,6 @@
 """Which part of the space a request looks at: its `view` and its `bounds`."""
 
+import math
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -58,7 +59,7 @@ class View(Marginal):
 def _ascending(ends: list[float]) -> list[float]:
     if not ends[0] < ends[1]:
         raise InvalidError("Give [low, high], with low below high.")
-    if not np.isfinite(ends[1] - ends[0]):
+    if not math.isfinite(ends[1] - ends[0]):
         raise InvalidError("The width overflows float64. Narrow it.")
     return ends
 

@@ -14,7 +14,8 @@ from ..errors import TooAlikeError, TooManyCellsError
 from ..margins import Margins, by_pair
 from ..posterior import classify
 from .dominoes import look_beyond
-from .leaves import ROOTS, Leaves, position
+from .leaves import ROOTS, WIDEST, Leaves, boxes, position
+from .sieve import sieve
 
 FLOOR = 0.45  # cells of this many tolerances are not split, as any chord in them is close enough
 JUNCTION_FLOOR = 1e-11  # except where a junction may hide, which must be exact
@@ -37,10 +38,13 @@ class Detail:
 
 
 def prove(margins: Margins, detail: Detail) -> Leaves:
-    if np.count_nonzero(margins.contenders) < 2:
+    if margins.mild:
+        (corners, size), parts = sieve(margins.mild), 1
+    else:
+        corners, size, parts = np.zeros((2, 1)), float(ROOTS), ROOTS
+    if np.count_nonzero(margins.contenders) < 2 or not corners.size:
         return Leaves.none(len(margins.contenders))
-    corners, contenders = np.zeros((2, 1)), margins.contenders[:, None]
-    size, parts, total, found, close = float(ROOTS), ROOTS, 0, [], False
+    contenders, total, found, close = margins.contenders[:, None].repeat(corners.shape[1], 1), 0, [], False
     while count := corners.shape[1]:
         if count + total > budget.current().max_cells:
             raise TooManyCellsError
@@ -68,10 +72,8 @@ class _Cells:
     ) -> None:
         self.margins, self.detail, self.corners, self.size = margins, detail, corners, size
         self.contenders, self.close = contenders, close
-        self.width = 1.04 * size / ROOTS
-        self.low = position(corners)
-        self.halves = (position(corners + size) - self.low) / 2
-        self.centres = self.low + self.halves
+        self.width = WIDEST * size
+        self.centres, self.halves = boxes(corners, size)
         self.split = np.zeros(corners.shape[1], bool)
 
     def examine(self, whole_level: bool) -> tuple[Any, ...]:
@@ -86,12 +88,12 @@ class _Cells:
             rows, hopeless = grazed.nonzero()[0], cell[plain == grazed]
             if 4 * len(rows) > len(hopeless):  # or it saves less than it costs
                 self.split[hopeless] = True
-                own, along = self.corners.take(cell[rows], axis=1), axis[rows]
                 slope = np.where(axis, bounds.slope[1], bounds.slope[0])
-                steps = np.copysign(self.size, -(slope * bounds.middle)[rows])
-                unproven = self.corners.compress(self.split, 1)
-                plain[rows], paired = look_beyond(own, along, steps, pair[rows], unproven)
-                overhang[rows] = steps * paired
+                steps = np.copysign(self.size, -slope * bounds.middle)
+                plain[rows], paired = look_beyond(
+                    self.corners, self.split, cell[rows], pair[rows], axis[rows], steps[rows]
+                )
+                overhang[rows] = steps[rows] * paired
         if len(rows := (~plain).nonzero()[0]):
             self._split_unproven(cell[rows], pair[rows], bounds.reach[rows] / bounds.noise[rows])
 
@@ -133,7 +135,7 @@ class _Cells:
             flattest = pair[roundings.argmin()]
             raise TooAlikeError(self.margins.first[flattest], self.margins.second[flattest])
         if detail.matters and width < COARSE_FLOOR:
-            unsure = unsure[detail.matters(self.low[:, unsure], width)]
+            unsure = unsure[detail.matters(position(self.corners[:, unsure]), width)]
         if width > FLOOR * detail.tolerance:
             self.split[unsure] = True
         elif width > JUNCTION_FLOOR:
@@ -175,8 +177,5 @@ def _sorted(cell: Ints, pair: Ints) -> tuple[Ints, Ints]:
 
 @cache
 def _offsets(parts: int, size: float) -> Floats:
-    """A cell's children in Z order, which keeps those of each tile of `marching` together."""
-    x, y = offsets = np.indices((parts, parts)).reshape(2, -1)
-    ranks = sum((2 * (x & 1 << bit) + (y & 1 << bit)) << bit for bit in range(parts.bit_length()))
-    ordered: Floats = size * offsets.take(np.argsort(ranks), axis=1)[:, None]
-    return ordered
+    offsets: Floats = size * np.indices((parts, parts)).reshape(2, 1, -1)
+    return offsets

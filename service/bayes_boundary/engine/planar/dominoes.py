@@ -13,19 +13,13 @@ from .leaves import ROOTS
 
 
 def look_beyond(
-    corners: Floats, axis: Mask, steps: Floats, pairs: Ints, unproven: Floats
-) -> tuple[Mask, Mask]:
-    """Whether each cell's edge is settled, and whether that is by a domino.
-
-    The cell beyond is a step along the axis. `unproven` has the corners of such cells as prove nothing.
-    """
-    cells, edges = list(zip(*corners.tolist(), strict=True)), []
-    blocked, settled = set(zip(*unproven.tolist(), strict=True)), []
-    for (x, y), vertical, step, pair in zip(
-        cells, axis.tolist(), steps.tolist(), pairs.tolist(), strict=True
-    ):
-        u, v = (x, y + step) if vertical else (x + step, y)
-        settled.append(0 <= u < ROOTS and 0 <= v < ROOTS and (u, v) not in blocked)
-        edges.append((pair, x + u, y + v))
+    corners: Floats, unproven: Mask, cell: Ints, pair: Ints, axis: Mask, step: Floats
+) -> tuple[list[bool], list[bool]]:
+    """For these cells of a level: whether the edge that a step crosses is settled, and if by a domino."""
+    places = corners[0] + 1j * corners[1]
+    own = places[cell]
+    beyond, blocked = own + np.where(axis, 1j, 1) * step, set(places[unproven].tolist())
+    settled = [0 <= z.real < ROOTS and 0 <= z.imag < ROOTS and z not in blocked for z in beyond.tolist()]
+    edges = list(zip((own + beyond).tolist(), pair.tolist(), strict=True))
     doubters = Counter(edges)
-    return np.array(settled), np.array([doubters[edge] == 2 for edge in edges])
+    return settled, [doubters[edge] == 2 for edge in edges]

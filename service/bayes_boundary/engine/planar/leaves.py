@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 
 ROOTS = 20  # cells along each side at the start
+WIDEST = 1.04 / ROOTS  # of them
 STRIP = 15_000  # leaves
 
 # The grid is a little uneven and stops a hair short of the square's edges, so that the
@@ -23,6 +24,13 @@ def position(grid: Floats) -> Floats:
     """Grid coordinates (..., 2, n), which are exact binary fractions of a root cell, in the unit square."""
     places: Floats = INSET + grid * (_LINEAR + _SQUARE * grid)
     return places
+
+
+def boxes(corners: Floats, size: float) -> tuple[Floats, Floats]:
+    """The centres and half-widths of cells, in the unit square."""
+    ends = position(corners + np.array([[[0.0]], [[size]]]))
+    halves = (ends[1] - ends[0]) / 2
+    return ends[0] + halves, halves
 
 
 def to_frame(points: Floats) -> Floats:
@@ -52,7 +60,6 @@ class Leaves:
             yield self
             return
         for rows in np.array_split(self.corner[0].argsort(kind="stable"), len(self.pair) // STRIP + 1):
-            rows.sort()
             yield Leaves(*(getattr(self, column.name)[..., rows] for column in fields(self)))
 
     @cached_property

@@ -1,7 +1,6 @@
 """Boundaries and contours as polylines."""
 
 from dataclasses import replace
-from itertools import accumulate, pairwise
 
 import numpy as np
 import shapely
@@ -91,12 +90,8 @@ def _is_speck(line: Line, tolerance: float) -> bool:
 
 def _thin(lines: list[Line], tolerance: float) -> list[Line]:
     """Drop the vertices that are not needed. A line too small for the tolerance still keeps its shape."""
-    if not lines:
-        return []
-    owners = np.arange(len(lines)).repeat([len(line.points) for line in lines])
-    shapes = shapely.linestrings(np.concatenate([line.points for line in lines]), indices=owners)
+    shapes = np.fromiter((shapely.linestrings(line.points) for line in lines), object)
     slack = np.minimum(THINNING * tolerance, shapely.length(shapes) / 200)
     shapes = shapely.simplify(shapes, slack, preserve_topology=False)
-    points, stops = shapely.get_coordinates(shapes), accumulate(shapely.get_num_coordinates(shapes).tolist())
-    thinned = [line.through(points[a:b]) for line, (a, b) in zip(lines, pairwise([0, *stops]), strict=True)]
+    thinned = [line.through(shapely.get_coordinates(own)) for line, own in zip(lines, shapes, strict=True)]
     return [line for line in thinned if not line.closed or len(line.points) > 3]

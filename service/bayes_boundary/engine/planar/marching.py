@@ -1,8 +1,8 @@
 """Step 2: marching squares on the proven cells.
 
-Cells of one size and one pair form even grids. Tiles of those grids are stacked into a single sheet,
-so the work follows the boundary's length however small its cells are. No edge between cells of two
-sizes is crossed twice, so a line that leaves one tile enters exactly one other.
+Cells of one size and one pair form an even grid. Bands of those grids, without their empty rows, are
+stacked into a single sheet, so the work follows the boundary's length however small its cells are. No
+edge between cells of two sizes is crossed twice, so a line that leaves one band enters exactly one other.
 """
 
 from itertools import accumulate
@@ -16,9 +16,9 @@ from ..margins import Margins
 from .arcs import Arcs, project
 from .leaves import Leaves, position
 
-TILE = 16  # cells along a tile's side
-WIDTH = TILE + 1  # nodes in a row of the sheet
-AREA = (TILE + 2) * WIDTH  # nodes in a tile, with the empty row that parts it from the next
+BAND = 80  # cells across
+WIDTH = BAND + 1  # nodes in a row of the sheet
+APART = 3  # rows, which leaves an empty row of nodes between two leaves
 STRIDES = np.array([WIDTH, 1.0])
 CORNERS = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1]])
 _CORNER_PLACES = STRIDES.dot(CORNERS).astype(int)
@@ -30,6 +30,7 @@ class _Sheet(NamedTuple):
     node_at: Ints  # by flat index: a column of `nodes`
     nodes: Floats  # x, y, the margin and its gradient
     pairs: Ints
+    cut: bool  # into more than one band
 
 
 def march(margins: Margins, leaves: Leaves, precision: float) -> Arcs:
@@ -39,7 +40,7 @@ def march(margins: Margins, leaves: Leaves, precision: float) -> Arcs:
         vertices, leaf = _contours(sheet)
         if len(tails := (leaf >= 0).nonzero()[0]):
             points, edges = _onto_boundary(margins, sheet, vertices, precision)
-            tails = _stitch(tails, points, edges)
+            tails = _stitch(tails, points, np.array(edges)) if sheet.cut else tails
             return Arcs(margins, leaves, precision, leaf[tails], points.take([tails, tails + 1], axis=1))
     return Arcs(margins, leaves, precision, np.empty(0, int), np.empty((5, 2, 0)))
 
@@ -58,13 +59,17 @@ def chains(following: list[int]) -> list[list[int]]:
 
 
 def _lay_out(margins: Margins, leaves: Leaves) -> _Sheet:
-    """Each run of leaves with the same pair, size and tile gets a tile of the sheet."""
-    cells = leaves.corner / leaves.size
-    tiles = np.floor(cells / TILE)
-    keys = np.concatenate([tiles, [leaves.size, leaves.pair]])
-    first = STRIDES.dot(cells - TILE * tiles).astype(int)
-    first[1:] += (keys[:, 1:] != keys[:, :-1]).any(axis=0).cumsum() * AREA
-    leaf_at, node_at = np.full((2, (first[-1] // AREA + 1) * AREA), -1, np.int32)
+    row, across = leaves.corner / leaves.size
+    band = np.floor(across / BAND)
+    keys = np.array([row, band, leaves.size, leaves.pair])
+    order = np.lexsort(keys)
+    keys = keys.take(order, axis=1)
+    steps = keys[:, 1:] - keys[:, :-1]
+    new_band = steps[1:].any(axis=0)
+    first = across - BAND * band
+    first[order[1:]] += WIDTH * np.where(new_band, APART, np.minimum(steps[0], APART)).cumsum()
+    first = first.astype(int)
+    leaf_at, node_at = np.full((2, (first[order[-1]] // WIDTH + 2) * WIDTH), -1, np.int32)
     leaf_at[first] = np.arange(len(first))
 
     # Each node is evaluated once, as a corner of one of its leaves.
@@ -80,7 +85,14 @@ def _lay_out(margins: Margins, leaves: Leaves) -> _Sheet:
     # Signs alone put every vertex halfway along its edge, which names the edge exactly.
     signs = np.full(len(leaf_at), np.nan)
     signs[places] = np.where(found[0] > 0, -1.0, 1.0)
-    return _Sheet(signs.reshape(-1, WIDTH), leaf_at, node_at, np.concatenate([points, found[:3]]), pairs)
+    return _Sheet(
+        signs.reshape(-1, WIDTH),
+        leaf_at,
+        node_at,
+        np.concatenate([points, found[:3]]),
+        pairs,
+        bool(new_band.any()),
+    )
 
 
 def _contours(sheet: _Sheet) -> tuple[Floats, Ints]:
@@ -95,7 +107,7 @@ def _contours(sheet: _Sheet) -> tuple[Floats, Ints]:
 
 def _onto_boundary(
     margins: Margins, sheet: _Sheet, vertices: Floats, precision: float
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, list[Floats]]:
     """The root on each vertex's edge, and that edge as `_match` takes it."""
     low, high = (sheet.node_at.take(_flat(rounded(vertices))) for rounded in (np.floor, np.ceil))
     (x, y, value, gx, gy), pairs = sheet.nodes.take([low, high], axis=1), sheet.pairs.take(low)
@@ -104,7 +116,7 @@ def _onto_boundary(
     length = span[1] - span[0]
     guess = span[0] + length * _crossing(value[0], value[1], np.where(axis, gy, gx) * length)
     points = project(margins, pairs, axis, line, guess, span, value[1] > 0, precision)
-    return points, np.array([span[0], line, 2 * pairs + axis, span[1]])
+    return points, [span[0], line, 2 * pairs + axis, span[1]]
 
 
 def _crossing(before: Floats, after: Floats, slopes: Floats) -> Floats:
