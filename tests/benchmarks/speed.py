@@ -10,6 +10,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from http.client import HTTPConnection
 from statistics import median
 
@@ -19,7 +20,7 @@ from tests.benchmarks import peers, workloads
 from tests.operations.probes import memory
 from tests.support.server import running
 
-SECONDS, FEWEST, MOST = 2.0, 5, 400  # each row runs for about this long, and this many times
+TURNS, SECONDS = 6, 0.4  # each contender has so many turns of about this long
 
 
 def connect(server):
@@ -40,34 +41,33 @@ def timed(function, *arguments):
     return 1000 * (time.perf_counter() - started)
 
 
-def repeat(run):
-    """The median of what `run` returns, after one call to warm up."""
-    run()
-    found, stop = [], time.monotonic() + SECONDS
-    while len(found) < FEWEST or (len(found) < MOST and time.monotonic() < stop):
-        found.append(run())
-    return median(found)
+def medians(*runs):
+    """Of what each run returns, after a call to warm up. They take turns, as a machine's pace drifts."""
+    found = {run: [] for run in runs}
+    for run in runs:
+        run()
+    for run in runs * TURNS:
+        stop = time.monotonic() + SECONDS
+        while time.monotonic() < stop:
+            found[run].append(run())
+    return [median(own) for own in found.values()]
 
 
-def time_service(work, rng):
-    """Milliseconds, and the peak megabytes of a worker that has done nothing else."""
-    with running() as server:
+def measure(work, rng):
+    """The peak megabytes of a worker that has done nothing else, its milliseconds, and each peer's."""
 
-        def run():
-            body = json.dumps(work.request(rng)).encode()
-            return timed(post, connection, work.route, body)
+    def ours():
+        return timed(post, connection, work.route, json.dumps(work.request(rng)).encode())
 
-        with connect(server) as connection:
-            milliseconds = repeat(run)
-        return milliseconds, memory(server.process.pid, "VmHWM") / 2**20
-
-
-def time_peer(work, rng):
-    def run(density):
+    def theirs(density):
+        connection.close()  # or the service would, while a slow peer runs
         request = work.request(rng)
         return timed(work.peer, density, request | {"text": json.dumps(request)})
 
-    return min(repeat(lambda density=density: run(density)) for density in peers.LIBRARIES)
+    rivals = [partial(theirs, density) for density in peers.LIBRARIES if work.peer]
+    with running() as server, connect(server) as connection:
+        times = medians(ours, *rivals)
+        return memory(server.process.pid, "VmHWM") / 1e6, *times
 
 
 def goals(works, rng):
@@ -75,13 +75,14 @@ def goals(works, rng):
     print("| --- | --- | --: | --: | --: | --: | --: |")
     missed = 0
     for work in works:
-        (ours, peak), theirs = time_service(work, rng), time_peer(work, rng)
+        peak, ours, *rivals = measure(work, rng)
+        theirs = min(rivals)
         missed += (short := theirs / ours < work.goal)
         ratio = f"{theirs / ours:.1f}×" + " (short)" * short
         cells = (
             work.name,
             work.peer_name,
-            f"{ours:.1f}",
+            f"{ours:.2f}",
             f"{theirs:.1f}",
             ratio,
             f"{work.goal}×",
@@ -94,7 +95,8 @@ def goals(works, rng):
 def alone(works, rng):
     print("| work | ms | peak, MB |\n| --- | --: | --: |")
     for work in works:
-        print("| {} | {:.1f} | {:.0f} |".format(work.name, *time_service(work, rng)))
+        peak, ours = measure(work, rng)
+        print(f"| {work.name} | {ours:.1f} | {peak:.0f} |")
 
 
 def throughput(_, rng, clients=8, each=400):

@@ -6,14 +6,16 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import LOWEST_LOG, Floats, Ints
+from .arrays import Floats, Ints, exp_in_place
 from .budget import chunks
 from .model import Problem
 from .posterior import cheapest, classify
 from .window import Window
 
-FAINT = 1e-280  # a density below this may have lost terms to underflow
+FAINT = 1e-250  # a density below this may have lost terms to underflow
 MAX_EXPANDED = 1e5  # an expanded quadratic of this size rounds to 1e-11
+GROWTH = 100.0  # the most that the log of a term that has not underflowed may change within a block of rows
+VANISHED = 40.0  # standard deviations, beyond which a term has underflowed
 
 # Fills in (classes, rows, nx) with prior × density, up to a factor for each node.
 Densities: TypeAlias = Callable[[slice, Floats], None]
@@ -71,24 +73,37 @@ def _separable(problem: Problem, x: Floats, y: Floats) -> Densities:
 
 
 def _tilted(problem: Problem, x: Floats, y: Floats) -> Densities:
-    """Along a row each log density is a quadratic in x: one product with (1, x, x²) gives them all."""
+    """Along a row each log density is a quadratic in x, so one product with (1, x, x²) gives them all.
+
+    Only the first row of a block takes an exp. Each later one is the row before, times a factor in x alone
+    that is the same for all rows, times a factor in y alone.
+    """
     gaussians, centre, half = problem.gaussians, x[0] + (x[-1] - x[0]) / 2, (x[-1] - x[0]) / 2 or 1.0
     powers = ((x - centre) / half) ** np.arange(3)[:, None]
-    step = gaussians.whiteners[:, :, 0] * half
-    bend = -0.5 * (step**2).sum(axis=1)
-    if bend.min() < -MAX_EXPANDED:
+    # In standard deviations: from the centre to the last column, and from one row to the next.
+    across, up = gaussians.whiteners[..., 0] * half, gaussians.whiteners[..., 1] * np.ptp(y) / (len(y) - 1)
+    width, rise = np.linalg.norm([across, up], axis=2)
+    if width.max() ** 2 / 2 > MAX_EXPANDED:
         return lambda rows, out: out.fill(0)
+    even = (width * rise).max() * np.spacing(abs(y).max()) < 1e-11 * (y[1] - y[0])
+    block = max(1, int(GROWTH / ((VANISHED + width) * rise).max(initial=GROWTH / 64))) if even else 1
+    shear = np.exp(np.outer(-np.vecdot(across, up), powers[1]).clip(-GROWTH, GROWTH))
     peaks = gaussians.log_peaks - gaussians.log_peaks.max()
 
     def fill(rows: slice, out: Floats) -> None:
         white = gaussians.whiten(np.column_stack([np.full_like(y[rows], centre), y[rows]]))
-        quadratics = np.empty((white.shape[2], len(gaussians), 3))
-        quadratics[..., 0] = peaks - 0.5 * np.einsum("gdn,gdn->ng", white, white)
-        quadratics[..., 1] = -np.einsum("gd,gdn->ng", step, white)
-        quadratics[..., 2] = bend
+        logs = peaks - 0.5 * np.einsum("gdn,gdn->ng", white, white)
+        slopes = -np.einsum("gd,gdn->ng", across, white[..., ::block])
+        quadratics = np.stack(np.broadcast_arrays(logs[::block], slopes, -0.5 * width**2), axis=2)
+        logs -= logs[::block].repeat(block, axis=0)[: len(logs)]
+        factors = np.exp(logs.clip(-2 * GROWTH, 2 * GROWTH))[:, None]
         for part in chunks(len(quadratics), len(gaussians) * len(x)):
-            terms = quadratics[part] @ powers
-            np.exp(terms.clip(LOWEST_LOG, np.inf, out=terms), out=terms)
-            np.matmul(problem.joint, terms, out=out[:, part].swapaxes(0, 1))
+            terms, first = exp_in_place(quadratics[part] @ powers), part.start * block
+            for row in range(first, min(first + block, len(logs))):
+                if row > first:
+                    terms *= shear
+                own = slice(row, part.stop * block, block)
+                weights = problem.joint * factors[own]
+                np.matmul(weights, terms[: len(weights)], out=out[:, own].swapaxes(0, 1))
 
     return fill

@@ -27,7 +27,7 @@ from ..planar.leaves import Leaves, position, to_frame
 from ..planar.marching import march
 from ..planar.rivals import keep_winning
 from ..window import Window
-from .quadrature import integrals, most_deviations, turns_between
+from .quadrature import Integrals, most_deviations, turns_between
 from .result import Risk, from_masses
 
 USUAL_REACH, RARE_REACH = 7.2, 23.0  # standard deviations: beyond them lie 6e-12 and 1e-115 of the mass
@@ -81,34 +81,23 @@ def _within(problem: Problem, reach: float) -> Risk:
         return np.asarray(_distances(gaussians, corners, 8 * width).min(axis=0) < reach + 1)
 
     leaves = prove(margins, replace(DETAIL, matters=has_mass))
-    turns, tails = np.zeros((2, len(gaussians), decisions))
-    (doubts, ties), nearest = _unproven_mass(gaussians, leaves), np.full(len(gaussians), reach)
-
-    def add(arcs: Arcs) -> None:
-        for sides, found in integrals(gaussians, arcs, reach):
-            left, right = np.eye(decisions)[sides] * found.good[:, None]
-            turns[:] += found.angle @ (left - right)
-            tails[:] += found.tail @ (left - right)
-            doubts[:] += found.doubt @ found.good
-            ties[:] += found.tie @ found.good
-            np.minimum(nearest, found.nearest.min(axis=1), out=nearest)
-
-    spans = []
+    sums, spans = Integrals(gaussians, decisions, reach), []
     for strip in leaves.strips():
         arcs = keep_winning(march(margins, strip, PRECISION))
         arcs.ends[:2] = to_frame(arcs.ends[:2].swapaxes(0, 1)).swapaxes(0, 1)
-        add(arcs)
+        sums.add(arcs)
         first, stops = arcs.stretches()
         spans.append((arcs.pair[first], arcs.ends[:, [[0], [1]], [first, stops - 1]]))
     edge, bridges = _close(problem, Arcs.chords(margins, *joined(spans)))
-    add(bridges)
+    sums.add(bridges)
     corners = gaussians.whiten(edge.points)
-    turns += turns_between(corners[..., :-1], corners[..., 1:]) @ np.eye(decisions)[edge.decision]
+    turns = sums.turns + turns_between(corners[..., :-1], corners[..., 1:]) @ np.eye(decisions)[edge.decision]
 
     # A mean that sits on a vertex has no whole winding number, but its angles and tails still cancel.
-    winding = np.where(nearest[:, None] > 1e-2, turns.round(), turns)
-    doubts += abs(turns - winding).sum(axis=1) * np.exp(-0.5 * nearest**2) + np.exp(-0.5 * reach**2)
-    return from_masses(problem, winding - tails, doubts, ties)
+    winding = np.where(sums.nearest[:, None] > 1e-2, turns.round(), turns)
+    doubts, ties = _unproven_mass(gaussians, leaves)
+    doubts += abs(turns - winding).sum(axis=1) * np.exp(-0.5 * sums.nearest**2) + np.exp(-0.5 * reach**2)
+    return from_masses(problem, winding - sums.tails, doubts + sums.doubts, ties + sums.ties)
 
 
 def _close(problem: Problem, spans: Arcs) -> tuple[Frame, Arcs]:
