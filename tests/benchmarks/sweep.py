@@ -1,21 +1,22 @@
-"""Random awkward models against the oracle: python -m tests.benchmarks.sweep [FIRST [COUNT]]."""
+"""Random models against the oracle: python -m tests.benchmarks.sweep [FIRST [COUNT]]."""
 
 import sys
 import time
+from itertools import product
 
-from tests.support.models import awkward
+from tests.support.models import awkward, tied
 from tests.support.trials import try_boundary, try_contour, try_regions, try_risk
 
 
 def main(first=0, count=2000):
     failed, started = set(), time.monotonic()
     for seed in range(first, first + count):
-        for trial in (try_boundary, try_regions, try_contour, try_risk):
+        for family, trial in product((awkward, tied), (try_boundary, try_regions, try_contour, try_risk)):
             try:
-                trial(**awkward(seed))
+                trial(**family(seed))
             except Exception as fault:
                 failed.add(seed)
-                print(f"seed {seed}, {trial.__name__}: {fault!r:.200}", flush=True)
+                print(f"{family.__name__}({seed}), {trial.__name__}: {fault!r:.200}", flush=True)
     print(f"{count - len(failed)} passed, {len(failed)} failed, in {time.monotonic() - started:.0f} s")
     return bool(failed)
 

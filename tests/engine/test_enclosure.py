@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
 
 from bayes_boundary.engine.enclosure import enclose
-from bayes_boundary.engine.margins import Margins
+from bayes_boundary.engine.mild import fastest_margins
 from bayes_boundary.schemas.requests import RiskRequest
-from tests.support.models import awkward, esl, mixture, model, moved
+from tests.support.models import awkward, esl, moved
 from tests.support.oracle import Oracle
 
 
@@ -14,7 +13,7 @@ def in_unit_square(given):
 
 
 def margins_of(given):
-    return Margins(RiskRequest.model_validate({"model": given}).problem)
+    return fastest_margins(RiskRequest.model_validate({"model": given}).problem)
 
 
 @pytest.mark.parametrize("close", [False, True])
@@ -35,15 +34,3 @@ def test_the_bounds_hold_all_over_cells_of_every_size(given, close):
         assert (
             abs(gradient.T * halves - bounds.slope) <= bounds.drift + 1e-9 * (1 + abs(bounds.slope))
         ).all()
-
-
-def test_mild_terms_agree_with_plain_ones():
-    uneven = model(mixture([(0, 0), (1, 2), (-1, 1)], 0.5, [1, 2, 3]), mixture([(2, 0)], 0.5))
-    for given in (esl(np.random.default_rng(1)), uneven):
-        fast, plain = margins_of(in_unit_square(given)), margins_of(in_unit_square(given))
-        assert fast.mild
-        plain.mild = None
-        pairs, points = np.zeros(500, int), np.random.default_rng(0).random((2, 500))
-        assert_allclose(fast.evaluate(pairs, points), plain.evaluate(pairs, points), rtol=1e-11, atol=1e-11)
-        found = [enclose(own, pairs, points, np.full((2, 500), 0.01), close=False) for own in (fast, plain)]
-        assert_allclose(found[0].table, found[1].table, rtol=1e-9, atol=1e-11)

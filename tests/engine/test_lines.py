@@ -5,6 +5,7 @@ import pytest
 import shapely
 from numpy.testing import assert_allclose
 
+from bayes_boundary.engine.planar.leaves import position
 from tests.support.calls import call
 from tests.support.cases import BOOK, PARABOLA, PLANAR
 from tests.support.geometry import Judge
@@ -68,6 +69,14 @@ def test_tracing_in_strips_changes_nothing(name, monkeypatch):
     monkeypatch.setattr("bayes_boundary.engine.planar.leaves.STRIP", 30)
     assert len(try_boundary(**case.request)) == len(whole)
     assert call("risk", model=case.model)["error"] == pytest.approx(error, abs=1e-10)
+
+
+@pytest.mark.parametrize("depth", [-1e-4, -1e-7, 1e-7, 1e-5, 1e-4])
+def test_a_circle_that_grazes_a_grid_line_is_followed_across_it(depth):
+    """Variances of 1/50 and 1/25 about one mean meet at this radius. Its top is mid-way along an edge."""
+    radius, (x, y) = np.sqrt(2 * np.log(2) / 25), position(np.array([[9.5], [12]]))[:, 0]
+    given = model(*(mixture([(x, y + depth - radius)], variance) for variance in (1 / 50, 1 / 25)))
+    assert len(try_boundary(model=given, bounds=box(0, 1), tolerance=1e-6)) == 1
 
 
 def test_a_needle_thinner_than_the_tolerance_leaves_no_trail_of_specks():

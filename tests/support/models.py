@@ -2,6 +2,8 @@
 
 import numpy as np
 
+TOLERANCES = [1e-2, 1e-3, 1e-4, 1e-4, 1e-4, 1e-6]
+
 
 def mixture(means, covariances=1.0, weights=None, prior=1.0):
     """Covariances are one variance, one for each component, or full matrices."""
@@ -84,7 +86,23 @@ def awkward(seed):
     rng, kind = np.random.default_rng(seed), seed % 4
     classes = int(rng.integers(2, 13))
     request = _on_whole_numbers(rng, classes) if kind == 3 else {"model": _scattered(rng, classes, kind)}
-    return request | {"tolerance": float(rng.choice([1e-2, 1e-3, 1e-4, 1e-4, 1e-4, 1e-6]))}
+    return request | {"tolerance": float(rng.choice(TOLERANCES))}
+
+
+def tied(seed):
+    """A request for two classes that share one covariance. Every third is a near copy of its rival."""
+    rng = np.random.default_rng(seed)
+    covariance = ellipse(short := rng.uniform(0.35, 1), short * rng.uniform(1, 2), rng.uniform(0, np.pi))
+    means = [rng.normal(0, 1.2, (count, 2)) for count in rng.integers(1, 16, 2)]
+    weights = [rng.uniform(0.1, 1, len(own)) for own in means]
+    if seed % 3 == 0:
+        means[1], weights[1] = rng.normal(means[0], 10 ** rng.uniform(-2, -0.5)), weights[0]
+    reach, shift = rng.uniform(1, 5), rng.normal(0, 0.5)
+    return {
+        "model": model(*map(mixture, means, [covariance] * 2, weights)),
+        "bounds": box(shift - reach, shift + reach),
+        "tolerance": float(rng.choice(TOLERANCES)),
+    }
 
 
 def _scattered(rng, classes, kind):

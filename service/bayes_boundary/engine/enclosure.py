@@ -11,7 +11,7 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .margins import Margins
-from .terms import NEGLIGIBLE, Terms, weighted_sum
+from .terms import NEGLIGIBLE, Terms, margin, weighted_sum
 
 ROUGH = 4.0  # a term whose log departs by more than this can hide a bump between two vertices
 BLUR = 8  # where f varies by no more than so many roundings, smaller cells would show nothing
@@ -38,7 +38,7 @@ def enclose(margins: Margins, pairs: Ints, centres: Floats, halves: Floats, clos
     """
     table = np.empty((9, len(pairs)))
     for rows, terms in margins.terms(pairs, centres):
-        terms.margin(out=table[:4, rows])
+        table[:4, rows] = margin(terms.sides, terms.unseen)
         _widen(Enclosure(table[:, rows]), terms, halves[:, rows], close)
     return Enclosure(table)
 

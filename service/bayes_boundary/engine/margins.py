@@ -6,66 +6,67 @@ and B its negative ones, so f is positive where the first is better and zero on 
 
 from collections.abc import Iterator
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Ints, runs
+from .arrays import Floats, Ints, Mask, runs
 from .budget import chunks
 from .model import Problem
 from .quadratics import Quadratics, quadratics
-from .terms import MildTerms, Terms, homogeneous, weigh
+from .terms import Terms, homogeneous, margin, weigh
 
 ABSENT = -1e300  # the log weight of the terms that pad a side to the common length
-_FAINT_COPY = np.array([0, 0, -50.0])  # pads a side of mild terms, and is lost in rounding
 _SIDES = np.array([[1.0], [-1.0]])
+
+
+class _Layout(NamedTuple):
+    sizes: Ints  # (pair, side)
+    members: Ints  # (pair, side, term): each term's Gaussian
+    log_peaks: Floats
 
 
 class Margins:
     """The margins of all pairs of decisions in the unit square, evaluated in batches of (pair, point)."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem = problem = problem.weighted()
-        count = problem.costs.shape[1]
-        self.sides, self.pair_of = _pairs(count)
+        """For a problem whose Gaussians are all `weighted`."""
+        self.problem = problem
+        self.sides, self.pair_of = _pairs(problem.costs.shape[1])
         self.first, self.second = self.sides[0], self.sides[1]
 
-        gains = problem.gains(self.first, self.second)
-        signed = gains[:, None] * _SIDES > 0
-        sizes = signed.sum(axis=2)
-        # A decision that is nowhere better than another never wins. Of equals, the first does.
-        self.contenders = np.ones(count, bool)
-        if np.count_nonzero(sizes) < sizes.size:
-            self.contenders[np.where(sizes[:, 1] == 0, self.second, self.first)[~sizes.all(axis=1)]] = False
+    @cached_property
+    def contenders(self) -> Mask:
+        """A decision that is nowhere better than another never wins. Of equals, the first does."""
+        sizes, contenders = self._layout.sizes, np.ones(len(self.pair_of), bool)
+        contenders[np.where(sizes[:, 1] == 0, self.second, self.first)[~sizes.all(axis=1)]] = False
+        return contenders
 
-        self._lengths = sizes.max(axis=1, initial=1)
-        self._filled = np.arange(self._lengths.max()) < sizes[..., None]
-        (pair, _, gaussian), peaks = signed.nonzero(), problem.gaussians.log_peaks
-        self._members = np.zeros(self._filled.shape, np.int32)
-        self._members[self._filled] = gaussian
-        self._log_peaks = np.full(self._filled.shape, ABSENT)
-        self._log_peaks[self._filled] = np.log(abs(gains[pair, gaussian])) + (peaks - peaks.max())[gaussian]
+    @cached_property
+    def length(self) -> int:
+        """The most terms on a side."""
+        return int(self._layout.members.shape[2])
 
     def evaluate(self, pairs: Ints, points: Floats) -> Floats:
         """At points (2, n): rows of f, ∂f/∂x, ∂f/∂y, and how far rounding can move f."""
         found = np.empty((4, len(pairs)))
         for rows, terms in self.terms(pairs, points):
-            terms.margin(out=found[:, rows])
+            found[:, rows] = margin(terms.sides, terms.unseen)
         return found
 
     def terms(self, pairs: Ints, points: Floats) -> Iterator[tuple[slice, Terms]]:
         """For each chunk of the points."""
-        for rows in chunks(len(pairs), self._members.shape[2] + 2, at_least=64):
+        for rows in chunks(len(pairs), self.length + 2, at_least=64):
             yield rows, self._terms(pairs[rows], points[:, rows])
 
     def _slots(self, pairs: Ints) -> tuple[Ints, Floats]:
         """The Gaussian and the log peak of each term of these pairs, (pair, side, term)."""
-        length = self._lengths[pairs].max()
-        return self._members[pairs, :, :length], self._log_peaks[pairs, :, :length]
+        sizes, members, log_peaks = self._layout
+        length = sizes[pairs].max(initial=1)
+        return members[pairs, :, :length], log_peaks[pairs, :, :length]
 
     def _terms(self, pairs: Ints, points: Floats) -> Terms:
         """One matrix product for each run of points with the same pair."""
-        if self.mild:
-            return self.mild.at(points)
         basis = homogeneous(points)
         if len(self.first) == 1:
             maps, precisions = self._only_pair
@@ -88,17 +89,18 @@ class Margins:
 
     @cached_property
     def _only_pair(self) -> tuple[Floats, Floats]:
-        return self._tables(self._members, self._log_peaks)
+        return self._tables(self._layout.members, self._layout.log_peaks)
 
     @cached_property
-    def mild(self) -> MildTerms | None:
-        """The fast path, for one margin whose terms share their covariance."""
-        if len(self.first) > 1 or len(self._quadratics.maps) > 3:
-            return None
-        maps = self._quadratics.maps[0].take(self._members[0], axis=0)
-        maps[..., 2] += self._log_peaks[0]
-        maps = np.where(self._filled[0, ..., None], maps, maps[:, :1] + _FAINT_COPY)
-        return MildTerms(maps, self._quadratics.unseen) if MildTerms.fit(maps) else None
+    def _layout(self) -> _Layout:
+        gains, peaks = self.problem.gains(self.first, self.second), self.problem.gaussians.log_peaks
+        signed = gains[:, None] * _SIDES > 0
+        sizes, (pair, _, gaussian) = signed.sum(axis=2), signed.nonzero()
+        filled = np.arange(sizes.max(initial=1)) < sizes[..., None]
+        members, log_peaks = np.zeros(filled.shape, np.int32), np.full(filled.shape, ABSENT)
+        members[filled] = gaussian
+        log_peaks[filled] = np.log(abs(gains[pair, gaussian])) + (peaks - peaks.max())[gaussian]
+        return _Layout(sizes, members, log_peaks)
 
     def _tables(self, members: Ints, peaks: Floats) -> tuple[Floats, Floats]:
         """The terms' affine maps (pair, row, 3), and their precisions (3, side, term, pair)."""

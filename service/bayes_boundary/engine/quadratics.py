@@ -34,10 +34,15 @@ def quadratics(gaussians: Gaussians) -> Quadratics:
     maps = np.zeros((3 + len(own), len(slopes), 3))
     maps[0, :, :2], maps[1:3, :, 2] = slopes, slopes.T
     maps[0, :, 2] = -slopes.dot(centre) - np.vecdot(offsets.T, offsets.T)
-    unseen = max(abs(slopes).dot([max(-x, 0, x - 1) for x in centre.tolist()]).tolist())
+    unseen = cancelled(slopes, centre)
     if not len(own):
         return Quadratics(maps, np.empty((0, len(gaussians))), unseen)
     maps[3:, :, :2], maps[3:, :, 2] = own, -np.vecdot(own, gaussians.means)
     maps[1:3] -= 2 * np.einsum("rgd,rgk->dgk", own, maps[3:])
     precisions = np.empty((0, len(gaussians))) if gaussians.tied else -maps[[1, 2, 1], :, [0, 1, 1]]
     return Quadratics(maps, precisions, unseen)
+
+
+def cancelled(slopes: Floats, centre: Floats) -> float:
+    """The most that these slopes (n, 2) add up to between the centre and the unit square."""
+    return float(abs(slopes).dot([max(-x, 0, x - 1) for x in centre.tolist()]).max())

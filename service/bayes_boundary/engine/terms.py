@@ -1,6 +1,5 @@
 """The terms of a margin about each of some points, and the two sides that they add up to."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +7,7 @@ import numpy as np
 from .arrays import EPSILON, Floats
 
 NEGLIGIBLE = -600.0  # lower logs are raised to this: arithmetic that underflows is slow
-MILD = 440.0  # sums of terms whose logs are within ± this neither overflow nor underflow
-_CORNERS = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1]])
-_DIFFERENCES = np.kron(np.eye(3), [1, -1])
+_DIFFERENCES = np.kron(np.eye(4, 3), [1, -1])
 _ROUNDINGS = np.full(6, 2 * EPSILON)
 
 
@@ -25,11 +22,13 @@ class Terms(NamedTuple):
     sides: Floats  # (3, side, point): the log of each side, and its gradient
     unseen: float  # the size of what cancelled before the logs were taken
 
-    def margin(self, out: Floats) -> None:
-        """Rows of f, its gradient, and its rounding: that of the logs, and of the point's own last digit."""
-        sides = self.sides.reshape(6, -1)
-        out[:3] = _DIFFERENCES.dot(sides)
-        np.add(_ROUNDINGS.dot(abs(sides)), 2 * EPSILON * (4 + self.unseen), out=out[3])
+
+def margin(sides: Floats, unseen: float) -> Floats:
+    """Rows of f, its gradient, and its rounding: that of the logs, and of the point's own last digit."""
+    sides = sides.reshape(6, sides.shape[2])
+    rows: Floats = _DIFFERENCES.dot(sides)
+    np.add(_ROUNDINGS.dot(abs(sides)), 2 * EPSILON * (4 + unseen), out=rows[3])
+    return rows
 
 
 def weigh(logs: Floats, gradients: Floats, precisions: Floats | None, unseen: float = 0.0) -> Terms:
@@ -41,49 +40,6 @@ def weigh(logs: Floats, gradients: Floats, precisions: Floats | None, unseen: fl
     np.add(tops, np.log(totals), out=sides[0])
     np.divide(weighted_sum(gradients, weights), totals, out=sides[1:])
     return Terms(logs, weights, gradients, precisions, totals, sides, unseen)
-
-
-class MildTerms:
-    """The fast way to `weigh`, for logs that are affine and mild: two matrix products and an exp."""
-
-    def __init__(self, maps: Floats, unseen: float) -> None:
-        """The maps, (side, term, 3), take (x, y, 1) to the logs."""
-        self._maps, self._rows, self.unseen = maps, maps.reshape(-1, 3), unseen
-        self._gradients = maps.transpose(2, 0, 1)[:2, :, :, None]
-        sums = np.zeros((3, 2, *maps.shape[:2]))
-        for side in (0, 1):
-            sums[0, side, side], sums[1:, side, side] = 1, maps[side, :, :2].T
-        self._sums = sums.reshape(6, -1)
-
-    @staticmethod
-    def fit(maps: Floats) -> bool:
-        """Whether these maps stay mild all over the unit square."""
-        return bool(abs(maps.reshape(-1, 3).dot(_CORNERS)).max() < MILD)
-
-    def slope_ranges(self) -> list[float]:
-        """For each side, the diagonal of the box that holds its terms' gradients."""
-        return [math.hypot(max(x) - min(x), max(y) - min(y)) for x, y, _ in self._maps.mT.tolist()]
-
-    def on_grid(self, lines: Floats) -> Floats:
-        """The two sides, (side, x, y), at the crossings of these lines (2, n). Each term is g(x) h(y)."""
-        logs = self._gradients * lines[:, None, None]
-        logs += self._maps[..., 2:] / 2
-        across, up = np.exp(logs, out=logs)
-        sides: Floats = across.mT @ up
-        return sides
-
-    def at(self, points: Floats) -> Terms:
-        count = points.shape[1]
-        logs = self._rows.dot(homogeneous(points))
-        weights = np.exp(logs)
-        sides = self._sums.dot(weights).reshape(3, 2, count)
-        totals = sides[0].copy()
-        sides[1:] /= totals
-        np.log(totals, out=sides[0])
-        shape = (2, -1, count)
-        return Terms(
-            logs.reshape(shape), weights.reshape(shape), self._gradients, None, totals, sides, self.unseen
-        )
 
 
 def homogeneous(points: Floats) -> Floats:

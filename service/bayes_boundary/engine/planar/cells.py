@@ -12,6 +12,7 @@ from ..arrays import Floats, Ints, Mask, joined, ragged
 from ..enclosure import BLUR, Enclosure, enclose
 from ..errors import TooAlikeError, TooManyCellsError
 from ..margins import Margins, by_pair
+from ..mild import MildMargin
 from ..posterior import classify
 from .dominoes import look_beyond
 from .leaves import ROOTS, WIDEST, Leaves, boxes, position
@@ -38,8 +39,8 @@ class Detail:
 
 
 def prove(margins: Margins, detail: Detail) -> Leaves:
-    if margins.mild:
-        (corners, size), parts = sieve(margins.mild), 1
+    if isinstance(margins, MildMargin):
+        (corners, size), parts = sieve(margins), 1
     else:
         corners, size, parts = np.zeros((2, 1)), float(ROOTS), ROOTS
     if np.count_nonzero(margins.contenders) < 2 or not corners.size:

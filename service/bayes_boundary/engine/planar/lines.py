@@ -5,20 +5,21 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from ..arrays import Ints
+from ..arrays import Ints, Mask
 from ..errors import PrecisionError, TooAlikeError
-from ..margins import Margins
+from ..mild import MildMargin, fastest_margins
 from ..model import Problem
 from ..window import Window
 from .arcs import Arcs
 from .cells import Detail, prove
 from .junctions import Line, join
-from .leaves import to_frame
+from .leaves import WIDEST, to_frame
 from .marching import march
 from .rivals import keep_winning
 
 # Shares of the tolerance: for a chord's estimated sag, for dropping vertices, and for an unseen bump.
 SAG, THINNING, BUMP = 0.55, 0.25, 0.1
+CALM = 3.0  # terms whose logs part by less than this across a cell are as smooth as those of any halved arc
 EXACT = 1e-9  # how near a vertex is to the true boundary
 PRECISION = 2e-5  # of a cell, for the last Newton step, which leaves about 1e-11 of the square
 
@@ -48,17 +49,24 @@ def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
     """The boundary in the unit square."""
 
     def parts_to_follow_the_bend(arcs: Arcs) -> Ints:
-        excess = arcs.sag() / (SAG * tolerance)  # sag falls with the square of length
-        return np.where(excess > 1, 1.3 * np.sqrt(excess) + 1, 1).astype(int)
+        needed = np.sqrt(arcs.sag() / (SAG * tolerance))  # sag falls with the square of length
+        return np.where(needed > 1, 1.3 * needed + 1, 1).astype(int)
 
-    margins, stretches = Margins(problem), []
+    margins, stretches = fastest_margins(problem), []
     for leaves in prove(margins, Detail(tolerance, BUMP * tolerance)).strips():
         arcs = march(margins, leaves, PRECISION)
         _require_exact_vertices(arcs, exactness)
         arcs = keep_winning(arcs)
-        arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, halve=~arcs.contested)
+        arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, halve=_may_hide_a_bend(arcs))
         stretches += _stretches(arcs, tolerance)
     return _thin(join(stretches, tolerance), tolerance)
+
+
+def _may_hide_a_bend(arcs: Arcs) -> Mask:
+    """Contested arcs have been halved already. In a mild margin, no bend is sharper than its slopes allow."""
+    if isinstance(arcs.margins, MildMargin):
+        return arcs.leaves.size[arcs.leaf] * (WIDEST * max(arcs.margins.slope_ranges)) > CALM
+    return ~arcs.contested
 
 
 def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
@@ -72,9 +80,11 @@ def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
 def _stretches(arcs: Arcs, tolerance: float) -> list[Line]:
     """Arcs that continue one another, as lines."""
     starts, stops = arcs.stretches()
-    tails, heads = to_frame(arcs.ends[:2, 0]).T, to_frame(arcs.ends[:2, 1].take(stops - 1, axis=1)).T
-    spans = zip(*arcs[starts].sides.tolist(), starts.tolist(), stops.tolist(), heads[:, None], strict=True)
-    lines = [Line(left, right, np.concatenate([tails[a:b], head])) for left, right, a, b, head in spans]
+    places, sides = to_frame(arcs.ends[:2].swapaxes(0, 1)).mT, arcs.margins.sides.T[arcs.pair[starts]]
+    lines = [
+        Line(left, right, np.concatenate([places[0, start:stop], places[1, stop - 1 : stop]]))
+        for (left, right), start, stop in zip(sides.tolist(), starts.tolist(), stops.tolist(), strict=True)
+    ]
     proven = np.minimum.reduceat(arcs.axis, starts).tolist()
     return [
         line for line, axis in zip(lines, proven, strict=True) if axis >= 0 or not _is_speck(line, tolerance)

@@ -17,7 +17,7 @@ from .. import budget
 from ..arrays import Floats, Mask, joined
 from ..errors import PrecisionError
 from ..gaussians import Gaussians
-from ..margins import Margins
+from ..mild import fastest_margins
 from ..model import Problem
 from ..planar.arcs import Arcs
 from ..planar.cells import Detail, prove
@@ -74,7 +74,7 @@ def _upright(gaussians: Gaussians) -> Gaussians:
 
 def _within(problem: Problem, reach: float) -> Risk:
     problem = Window.around(problem.gaussians, reach).to_unit(problem)
-    gaussians, margins, decisions = problem.gaussians, Margins(problem), len(problem.priors)
+    gaussians, margins, decisions = problem.gaussians, fastest_margins(problem), len(problem.priors)
 
     def has_mass(corners: Floats, width: float) -> Mask:
         """With room around each cell for the bridges that coarse cells need."""
