@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from bayes_boundary.engine.enclosure import enclose
 from bayes_boundary.engine.margins import Margins
 from bayes_boundary.engine.mild import MildMargin, fastest_margins
-from bayes_boundary.engine.planar.leaves import position
+from bayes_boundary.engine.planar.leaves import ROOTS, position
 from bayes_boundary.engine.planar.sieve import sieve
 from bayes_boundary.schemas.requests import BoundaryRequest
 from tests.support.calls import call
@@ -37,7 +37,7 @@ def test_values_and_bounds_agree_with_the_plain_path(seed, count):
 def test_the_margin_keeps_its_sign_in_every_cell_that_the_sieve_drops(seed):
     fast, plain = fast_and_plain(tied(seed))
     kept, size = sieve(fast)
-    cells = size * np.indices((round(20 / size),) * 2).reshape(2, -1)
+    cells = size * np.indices((round(ROOTS / size),) * 2).reshape(2, -1)
     points = position(cells + size * np.indices((5, 5)).reshape(2, -1).T[..., None] / 4)
     signs = np.array([plain.evaluate(np.zeros(cells.shape[1], int), own)[0] > 0 for own in points])
     crossed = cells[:, signs.any(axis=0) & ~signs.all(axis=0)]

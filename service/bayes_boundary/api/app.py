@@ -30,6 +30,7 @@ def create_app(settings: Settings) -> FastAPI:
         description=documentation.DESCRIPTION,
         redoc_url=None,
         redirect_slashes=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # `Observed` does that job
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: problems.respond, Exception: problems.respond},

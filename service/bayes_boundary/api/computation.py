@@ -53,9 +53,8 @@ class Computation(APIRoute):
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, admission, limits = Request(scope, receive), self.admission, self.admission.limits
-        chosen = negotiate(
-            self.formats, request.query_params.get("format"), request.headers.get("accept", "")
-        )
+        named = request.query_params.get("format") if scope["query_string"] else None
+        chosen = negotiate(self.formats, named, request.headers.get("accept", ""))
         # A large request keeps its place from its first byte in to its last byte out, which bounds memory.
         with admission.ticket() as ticket, suppress(ClientDisconnect):
             content = await body.receive(request, limits, ticket.weigh)

@@ -151,11 +151,14 @@ def project(
     points[:2] = line
     flat, moving = points.reshape(-1), axis * len(pairs) + np.arange(len(pairs))
 
+    slopes = flat[2 * len(pairs) :]
+
     def margin(rows: Rows, t: Floats) -> tuple[Floats, Floats]:
-        flat[moving[rows]] = t
+        own = moving[rows]
+        flat[own] = t
         found = margins.evaluate(pairs[rows], points[:2, rows])
         points[2:, rows] = found[1:]
-        return found[0], np.where(axis[rows], found[2], found[1])
+        return found[0], slopes[own]
 
     flat[moving] = solve(margin, brackets[0], brackets[1], rising, guess, precision)
     return points

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 
-ROOTS = 20  # cells along each side at the start
+ROOTS = 18  # cells along each side at the start
 WIDEST = 1.04 / ROOTS  # of them
 STRIP = 15_000  # leaves
 
@@ -27,10 +27,11 @@ def position(grid: Floats) -> Floats:
 
 
 def boxes(corners: Floats, size: float) -> tuple[Floats, Floats]:
-    """The centres and half-widths of cells, in the unit square."""
-    ends = position(corners + np.array([[[0.0]], [[size]]]))
-    halves = (ends[1] - ends[0]) / 2
-    return ends[0] + halves, halves
+    """The centres and half-widths of cells: the mean and half the difference of `position` at their ends."""
+    middles = corners + size / 2
+    bend = _SQUARE * middles
+    rate = _LINEAR + bend
+    return middles * rate + (INSET + _SQUARE * (size * size / 4)), (rate + bend) * (size / 2)
 
 
 def to_frame(points: Floats) -> Floats:

@@ -14,9 +14,9 @@ from skimage.measure import find_contours
 from ..arrays import Floats, Ints, runs
 from ..margins import Margins
 from .arcs import Arcs, project
-from .leaves import Leaves, position
+from .leaves import ROOTS, Leaves, position
 
-BAND = 80  # cells across
+BAND = 4 * ROOTS  # cells across
 WIDTH = BAND + 1  # nodes in a row of the sheet
 APART = 3  # rows, which leaves an empty row of nodes between two leaves
 STRIDES = np.array([WIDTH, 1.0])
