@@ -12,7 +12,7 @@ from tests.operations.probes import cpu_seconds, memory
 from tests.support.models import awkward, ellipse, mixture, model
 from tests.support.server import running
 
-from .load_tools import ESL, MB, body, call_once, tilted
+from .load_tools import ESL, MB, body, call_once, dealt
 
 LIMITS = Limits()
 CAP = 2 << 30  # bytes of data segment, past which the worker's allocations fail
@@ -48,7 +48,7 @@ def _capped(warm=True):
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (CAP, CAP))
         if warm:
             call_once(server.url, "/v1/plot", body(ESL))
-            call_once(server.url, "/v1/risk", body(tilted(2, 4, 3), max_uncertainty=0.05))
+            call_once(server.url, "/v1/risk", body(dealt(2, 4, 3), max_uncertainty=0.05))
         yield server
 
 
@@ -71,8 +71,8 @@ def _points(count, dimension=2):
 
 def _admitted():
     """(route, shape, body, formats). Shapes that are large in work and not in bytes take one format."""
-    wide, long, deep = tilted(CLASSES, CLASSES), tilted(2, COMPONENTS), tilted(2, DEEP_COMPONENTS, DIMENSIONS)
-    deep_pair, fine = tilted(2, 2, DIMENSIONS), {"tolerance": 1e-7}
+    wide, long, deep = dealt(CLASSES, CLASSES), dealt(2, COMPONENTS), dealt(2, DEEP_COMPONENTS, DIMENSIONS)
+    deep_pair, fine = dealt(2, 2, DIMENSIONS), {"tolerance": 1e-7}
     yield "model", "most numbers", body(deep), ["json"]
     yield "model", "most bytes", body(ESL).ljust(LIMITS.max_body_bytes), ["json"]
 
@@ -87,13 +87,13 @@ def _admitted():
     short = _points((VALUES - 30_000) // (DIMENSIONS + 1), DIMENSIONS).round(1)
     yield "posterior", "most dimensions", body(deep_pair, points=short), TABLES
     short = _points(min(POINTS, (VALUES - 100) // 4), 3).round(1)
-    yield "posterior", "most values", body(tilted(2, 2, 3), points=short), TABLES
+    yield "posterior", "most values", body(dealt(2, 2, 3), points=short), TABLES
     yield "posterior", "most points, in few bytes", body(ESL, points=_points(POINTS).round(1)), ["npz"]
 
-    yield "grid", "most cells", body(tilted(3, 6), size=SIDE), TABLES
+    yield "grid", "most cells", body(dealt(3, 6), size=SIDE), TABLES
     yield "grid", "one strip", body(ESL, size=[SIDE**2 // 2, 2]), TABLES
     yield "grid", "most classes", body(wide, size=math.isqrt(NUMBERS // (CLASSES + 1))), TABLES
-    yield "grid", "most work", body(tilted(2, GRID_COMPONENTS), size=SIDE), ["npz"]
+    yield "grid", "most work", body(dealt(2, GRID_COMPONENTS), size=SIDE), ["npz"]
 
     for route, formats in (("boundary", LINES), ("regions", ("json", "geojson"))):
         yield route, "most classes, finest", body(wide, **fine), formats
@@ -105,7 +105,7 @@ def _admitted():
     levels = np.linspace(0.05, 0.95, LIMITS.max_levels)
     yield "contours", "most levels, finest", body(ESL, levels=levels, **fine), LINES
     yield "contours", "most components", body(long), ["json"]
-    yield "thresholds", "most classes and components", body(tilted(CLASSES, COMPONENTS, 1)), ["json"]
+    yield "thresholds", "most classes and components", body(dealt(CLASSES, COMPONENTS, 1)), ["json"]
     yield "risk", "most classes", body(wide), ["json"]
     yield "risk", "most components", body(long), ["json"]
     yield "risk", "most dimensions", body(deep), ["json"]
@@ -127,9 +127,9 @@ def _just_past():
     too_deep = {"means": np.zeros((DEEP_COMPONENTS // 2 + 1, DIMENSIONS)), "covariances": 1}
     yield "max_body_bytes", ("model", body(ESL).ljust(LIMITS.max_body_bytes + 1))
     yield "max_body_values", ("posterior", body(ESL, points=_points(VALUES // 3 + 1)))
-    yield "max_classes", ("model", body(tilted(CLASSES + 1, CLASSES + 1)))
-    yield "max_components", ("model", body(tilted(2, COMPONENTS + 1)))
-    yield "max_dimensions", ("model", body(tilted(2, 2, DIMENSIONS + 1)))
+    yield "max_classes", ("model", body(dealt(CLASSES + 1, CLASSES + 1)))
+    yield "max_components", ("model", body(dealt(2, COMPONENTS + 1)))
+    yield "max_dimensions", ("model", body(dealt(2, 2, DIMENSIONS + 1)))
     yield "max_model_numbers", ("model", body({"classes": [too_deep, too_deep]}))
     yield "max_points", ("posterior", body(ESL, points=_points(POINTS + 1)))
     yield "max_samples", ("samples", body(ESL, n=LIMITS.max_samples + 1))
@@ -138,13 +138,13 @@ def _just_past():
     yield "max_pixels", ("plot", body(ESL, width=3840, height=LIMITS.max_pixels // 3840 + 1))
     yield "max_plot_points", ("plot", body(ESL, samples={"n": LIMITS.max_plot_points + 1}))
     yield "max_text_length", ("plot", body(ESL, title="x" * (LIMITS.max_text_length + 1)))
-    yield "max_answer_numbers", ("samples", body(tilted(2, 2, DIMENSIONS), n=NUMBERS // (DIMENSIONS + 2) + 1))
-    yield "max_work", ("grid", body(tilted(2, GRID_COMPONENTS + 1), size=SIDE))
+    yield "max_answer_numbers", ("samples", body(dealt(2, 2, DIMENSIONS), n=NUMBERS // (DIMENSIONS + 2) + 1))
+    yield "max_work", ("grid", body(dealt(2, GRID_COMPONENTS + 1), size=SIDE))
 
 
 def _found_while_working():
     """No estimate foretells these two, so they are held to the memory bound and the deadline alone."""
     needles = [np.outer(along, along) + 1e-11 * np.eye(2) for along in _points(4)]
-    classes = [{"means": _points(4)[::-1].tolist(), "covariances": needles}, tilted(1, 1)["classes"][0]]
+    classes = [{"means": _points(4)[::-1].tolist(), "covariances": needles}, dealt(1, 1)["classes"][0]]
     yield "max_proof_cells", ("boundary", body({"classes": classes}, tolerance=1e-7))
-    yield "max_draws", ("risk", body(tilted(2, 4, 6), max_uncertainty=1e-5))
+    yield "max_draws", ("risk", body(dealt(2, 4, 6), max_uncertainty=1e-5))

@@ -8,18 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 import orjson
 
+from tests.support.models import tilted
+
 MB = 1e6
 ESL = {"preset": "esl"}
 
 
-def tilted(classes, components, dimension=2, seed=0):
-    """Means from N(0, 4I) and covariances AAᵀ + 0.05 I, with the components dealt out to the classes."""
-    rng = np.random.default_rng(seed)
-    means = rng.normal(0, 2, (components, dimension))
-    roots = rng.normal(0, 0.5, (components, dimension, dimension))
-    covariances = roots @ roots.swapaxes(1, 2) + 0.05 * np.eye(dimension)
-    parts = zip(np.array_split(means, classes), np.array_split(covariances, classes), strict=True)
-    return {"classes": [{"means": own, "covariances": spread} for own, spread in parts]}
+def dealt(classes, components, dimension=2, seed=0):
+    """So many tilted components in all, dealt out to the classes."""
+    (pile,) = tilted(np.random.default_rng(seed), 1, components, dimension)["classes"]
+    hands = [{key: pile[key][first::classes] for key in ("means", "covariances")} for first in range(classes)]
+    return {"classes": hands}
 
 
 def body(model, **options):
@@ -28,7 +27,7 @@ def body(model, **options):
 
 def mixed(seed):
     """Ordinary requests on every route and format, and some mistakes, as (path, body, status)."""
-    esl, many = ESL | {"seed": seed}, tilted(3, 6, seed=seed)
+    esl, many = ESL | {"seed": seed}, dealt(3, 6, seed=seed)
     points = np.random.default_rng(seed).normal(size=(200, 2))
     formats = {
         "model": (body(many), ["json"]),
@@ -48,7 +47,7 @@ def mixed(seed):
             for route, (sent, own) in formats.items()
             for name in own
         ),
-        ("/v1/risk", body(tilted(2, 4, 3, seed), max_uncertainty=0.01), 200),
+        ("/v1/risk", body(dealt(2, 4, 3, seed), max_uncertainty=0.01), 200),
         ("/v1/grid?format=npz", body(esl, size=700), 200),  # in the heavy lane
         ("/v1/grid", body(esl, size=10**6), 422),
         ("/v1/grid", body(many)[:-1], 400),

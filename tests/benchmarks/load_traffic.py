@@ -11,7 +11,7 @@ import numpy as np
 from tests.operations.probes import eventually, memory, paused, workers
 from tests.support.server import running
 
-from .load_tools import ESL, MB, Caller, body, call_once, mixed, tilted
+from .load_tools import ESL, MB, Caller, body, call_once, dealt, mixed
 
 CLIENTS, SECONDS = 24, 20
 REQUESTS, ROUNDS, DRIFT = 20_000, 20, 10 * MB
@@ -39,7 +39,7 @@ def overload():
 
 def _flood(url, seconds):
     """The clients ignore Retry-After. They run in a process of their own, away from the probes."""
-    content, end = body(tilted(2, 80), size=1000), time.monotonic() + seconds
+    content, end = body(dealt(2, 80), size=1000), time.monotonic() + seconds
 
     def loop(_):
         statuses = Counter()

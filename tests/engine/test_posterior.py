@@ -5,7 +5,7 @@ from scipy.stats import multivariate_normal
 
 from tests.support.calls import call
 from tests.support.cases import PLANAR
-from tests.support.models import box, mixture, model, tilted
+from tests.support.models import box, mixture, model, moved, tilted
 from tests.support.oracle import Oracle
 
 MODELS = {name: case.model for name, case in PLANAR.items()} | {
@@ -63,6 +63,11 @@ def test_tilted_grids_agree_in_every_shape(size, reach):
     _assert_grid_equals_points(
         model=tilted(np.random.default_rng(0), 3, 8), bounds=box(-reach, reach), size=size
     )
+
+
+def test_tilted_grids_agree_where_rounding_makes_the_rows_uneven():
+    given = moved(tilted(np.random.default_rng(0), 2, 4), np.eye(2), 1e9)
+    _assert_grid_equals_points(model=given, bounds=box(1e9 - 3, 1e9 + 3), size=[20, 300])
 
 
 def test_the_default_window_holds_the_weighted_components_only():

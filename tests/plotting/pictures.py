@@ -8,6 +8,7 @@ from PIL import Image, ImageColor
 
 from bayes_boundary.api.routes import draw_plot
 from bayes_boundary.schemas.plot import PlotRequest
+from tests.support.models import singles
 
 SVG = "{http://www.w3.org/2000/svg}"
 BLUE, ORANGE, GREEN, RED, INK, WHITE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#1a1a1a", "#ffffff"
@@ -16,10 +17,10 @@ SQUARE = {"x": [-4, 4], "y": [-4, 4]}
 
 def model(*means, names=(), variance=1):
     """One component for each class."""
-    classes = [{"means": [list(mean)], "covariances": variance} for mean in means]
-    for own, name in zip(classes, names, strict=False):
+    given = singles(means, variance)
+    for own, name in zip(given["classes"], names, strict=False):
         own["name"] = name
-    return {"classes": classes}
+    return given
 
 
 PAIR = model((-2, 0), (2, 0))

@@ -69,7 +69,7 @@ def _csv_rows(table: Floats) -> bytes:
     text[ends[table.shape[-1] - 1 :: table.shape[-1]]] = ord("\n")
     whole = ends[(text[ends - 2] == ord(".")) & (text[ends - 1] == ord("0"))]
     text[whole - 1] = text[whole - 2] = 0
-    return text.tobytes().replace(b"\0\0", b"")
+    return bytes(text[text != 0])
 
 
 class _Pieces(list[Piece]):

@@ -60,7 +60,8 @@ def trace_boundary(request: requests.BoundaryRequest) -> answers.BoundaryAnswer:
 
 def trace_regions(request: requests.BoundaryRequest) -> answers.RegionsAnswer:
     """Each class's decision region, as polygons that tile the window."""
-    found = regions.regions(request.problem, request.window, request.tolerance)
+    boundary = lines.boundary(request.problem, request.window, request.tolerance)
+    found = regions.regions(request.problem, request.window, boundary)
     traced = [answers.Region(label, polygons) for label, polygons in enumerate(found)]
     return answers.RegionsAnswer(request.model.names, _bounds(request), request.tolerance, traced)
 

@@ -22,8 +22,9 @@ class Enclosure:
     """In each cell, f(d) lies between middle + slope·d ± slack, and ∂f/∂d between slope ± drift."""
 
     def __init__(self, table: Floats) -> None:
-        self.table, self.middle, self.slope, self.drift = table, table[0], table[1:3], table[4:6]
-        self.noise, self.slack = table[3], table[6]
+        self.table = table  # a column for each cell, which starts as the rows of `margin`
+        self.middle, self.slope, self.noise = table[0], table[1:3], table[3]
+        self.drift, self.slack = table[4:6], table[6]
         self.reach = table[7]  # how far f can be from `middle`. Its sign is proven where this is the smaller
         self.roughness = table[8]  # the most that rough terms add to either side
 
@@ -46,24 +47,24 @@ def enclose(margins: Margins, pairs: Ints, centres: Floats, halves: Floats, clos
 def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None:
     """Fill in the bounds, given the margin at the centres."""
     radius, scale = np.maximum(halves[0], halves[1]), 1 / terms.totals
-    # Each term's |∂δ| along x and y is at most `steep`, and its |δ| at most `reach`.
+    # Each term's |∂δ| along x and y is at most `steep`, and its |δ| at most `stray`.
     steep = terms.gradients - terms.sides[1:, :, None]
     series = _second_order(steep, terms.weights, scale * radius) if close else None
     np.abs(steep, out=steep)
-    reach = steep[0] + steep[1]
+    stray = steep[0] + steep[1]
     if terms.precisions is None:
         curving = None
-        reach *= radius
+        stray *= radius
     else:
         precision = weighted_sum(terms.precisions, terms.weights) * scale
         curving = _slopes(precision[:, 0] - precision[:, 1], radius)
         steep += _slopes(terms.precisions - precision[:, :, None], radius)
-        reach += steep[0]
-        reach += steep[1]
-        reach *= radius / 2
+        stray += steep[0]
+        stray += steep[1]
+        stray *= radius / 2
 
-    rough = reach > ROUGH if (longest := reach.max()) > ROUGH else None
-    growth, overflow = _growth(terms, reach, capped=longest > HUGE)
+    rough = stray > ROUGH if (longest := stray.max()) > ROUGH else None
+    growth, overflow = _growth(terms, stray, capped=longest > HUGE)
     bounds.roughness[:] = 0 if rough is None else ((growth * rough).sum(axis=1) * scale).sum(axis=0)
     # Σ w exp δ − 1 lies in [0, spread], as Σ w δ = 0 and exp D − 1 − D ≤ (exp D − 1) D / 2.
     swing = weighted_sum(steep, growth) * scale
@@ -87,15 +88,15 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
     np.multiply(drift, halves, out=bounds.drift)
 
 
-def _growth(terms: Terms, reach: Floats, capped: bool) -> tuple[Floats, Floats | float]:
-    """Each weight times exp(reach) − 1, and the log of the most that a cap took off a side's terms."""
+def _growth(terms: Terms, stray: Floats, capped: bool) -> tuple[Floats, Floats | float]:
+    """Each weight times exp(stray) − 1, and the log of the most that a cap took off a side's terms."""
     if not capped:
-        growth = np.expm1(reach, out=reach)
+        growth = np.expm1(stray, out=stray)
         growth *= terms.weights
         return growth, 0.0
-    reach += terms.logs
-    overflow = np.maximum(reach.max(axis=1) - HUGE, 0)
-    growth = np.exp(reach.clip(NEGLIGIBLE, HUGE, out=reach), out=reach)
+    stray += terms.logs
+    overflow = np.maximum(stray.max(axis=1) - HUGE, 0)
+    growth = np.exp(stray.clip(NEGLIGIBLE, HUGE, out=stray), out=stray)
     growth -= terms.weights
     return growth, overflow
 

@@ -15,19 +15,19 @@ TOLERANCE = 1e-4  # the default of the boundary route, so the lines are the ones
 def draw_plane(canvas: Canvas, scene: Scene, styles: list[Style]) -> None:
     model, window, layers = scene.model, scene.window, scene.layers
     y_label = scene.axis_labels[1] if len(scene.axis_labels) > 1 else ""
+    lines = boundary(model.problem, window, TOLERANCE) if layers & {"regions", "boundary"} else []
     with framed(canvas, scene, styles, window, y_label) as frame:
         if "posterior" in layers:
             canvas.image(shade_plane(model.problem, frame, styles), frame.left, frame.bottom)
         if "regions" in layers:
-            for style, polygons in zip(styles, regions(model.problem, window, TOLERANCE), strict=True):
+            for style, polygons in zip(styles, regions(model.problem, window, lines), strict=True):
                 for rings in polygons:
                     canvas.area(list(map(frame.place, rings)), style.colour, marks.region_opacity(layers))
         if "samples" in layers and scene.points is not None and scene.labels is not None:
             seen = frame.holds(scene.points)
             marks.draw_points(canvas, frame.place(scene.points[seen]), scene.labels[seen], styles, frame.em)
         if "boundary" in layers:
-            lines = [frame.place(line.points) for line in boundary(model.problem, window, TOLERANCE)]
-            marks.draw_boundary(canvas, lines, frame.em, len(styles))
+            marks.draw_boundary(canvas, [frame.place(line.points) for line in lines], frame.em, len(styles))
         if "means" in layers:
             means = model.components.means
             seen = frame.holds(means) & (model.weights > 0)

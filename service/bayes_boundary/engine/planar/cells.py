@@ -90,11 +90,10 @@ class _Cells:
             if 4 * len(rows) > len(hopeless):  # or it saves less than it costs
                 self.split[hopeless] = True
                 slope = np.where(axis, bounds.slope[1], bounds.slope[0])
-                steps = np.copysign(self.size, -slope * bounds.middle)
-                plain[rows], paired = look_beyond(
-                    self.corners, self.split, cell[rows], pair[rows], axis[rows], steps[rows]
-                )
-                overhang[rows] = steps[rows] * paired
+                step = np.copysign(self.size, -slope * bounds.middle)[rows]  # towards the zeros
+                doubters = cell[rows], pair[rows], axis[rows], step
+                plain[rows], paired = look_beyond(self.corners, self.split, *doubters)
+                overhang[rows] = step * paired
         if len(rows := (~plain).nonzero()[0]):
             self._split_unproven(cell[rows], pair[rows], bounds.reach[rows] / bounds.noise[rows])
 
@@ -144,8 +143,9 @@ class _Cells:
 
 
 def _shapes(bounds: Enclosure, bump: float) -> tuple[Mask, Mask, Mask]:
-    """Where the zero set is one smooth graph that crosses no edge twice, where just one edge may be, and
-    whether y is the monotone axis. The bump is in cell widths.
+    """Which cells are plain, which are plain but for one grazed edge, and whether y is the monotone axis.
+
+    In a plain cell the zero set is one smooth graph that crosses no edge twice. The bump is in cell widths.
     """
     tilt = abs(bounds.slope)
     least = tilt - 1.1 * bounds.drift

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 
 ROOTS = 18  # cells along each side at the start
-WIDEST = 1.04 / ROOTS  # of them
+WIDEST = 1.04 / ROOTS  # the width of the widest of them
 STRIP = 15_000  # leaves
 
 # The grid is a little uneven and stops a hair short of the square's edges, so that the

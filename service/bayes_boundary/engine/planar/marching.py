@@ -1,12 +1,10 @@
 """Step 2: marching squares on the proven cells.
 
-Cells of one size and one pair form an even grid. Bands of those grids, without their empty rows, are
-stacked into a single sheet, so the work follows the boundary's length however small its cells are. No
-edge between cells of two sizes is crossed twice, so a line that leaves one band enters exactly one other.
+No edge between cells of two sizes is crossed twice, so a line that leaves one band of the sheet enters
+exactly one other.
 """
 
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 from skimage.measure import find_contours
@@ -14,33 +12,18 @@ from skimage.measure import find_contours
 from ..arrays import Floats, Ints, runs
 from ..margins import Margins
 from .arcs import Arcs, project
-from .leaves import ROOTS, Leaves, position
-
-BAND = 4 * ROOTS  # cells across
-WIDTH = BAND + 1  # nodes in a row of the sheet
-APART = 3  # rows, which leaves an empty row of nodes between two leaves
-STRIDES = np.array([WIDTH, 1.0])
-CORNERS = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1]])
-_CORNER_PLACES = STRIDES.dot(CORNERS).astype(int)
-
-
-class _Sheet(NamedTuple):
-    signs: Floats  # (rows, WIDTH), with NaN where there is no node
-    leaf_at: Ints  # by the flat index of each cell's first node; -1 where there is no leaf
-    node_at: Ints  # by flat index: a column of `nodes`
-    nodes: Floats  # x, y, the margin and its gradient
-    pairs: Ints
-    cut: bool  # into more than one band
+from .leaves import Leaves
+from .sheet import Sheet
 
 
 def march(margins: Margins, leaves: Leaves, precision: float) -> Arcs:
     """One arc for each crossing of a leaf, with its ends on the boundary, in order along the lines."""
     if len(leaves.pair):
-        sheet = _lay_out(margins, leaves)
+        sheet = Sheet(margins, leaves)
         vertices, leaf = _contours(sheet)
         if len(tails := (leaf >= 0).nonzero()[0]):
             points, edges = _onto_boundary(margins, sheet, vertices, precision)
-            tails = _stitch(tails, points, np.array(edges)) if sheet.cut else tails
+            tails = _stitch(tails, points, np.array(edges)) if sheet.bands > 1 else tails
             return Arcs(margins, leaves, precision, leaf[tails], points.take([tails, tails + 1], axis=1))
     return Arcs(margins, leaves, precision, np.empty(0, int), np.empty((5, 2, 0)))
 
@@ -58,58 +41,20 @@ def chains(following: list[int]) -> list[list[int]]:
     return found
 
 
-def _lay_out(margins: Margins, leaves: Leaves) -> _Sheet:
-    row, across = leaves.corner / leaves.size
-    band = np.floor(across / BAND)
-    keys = np.array([row, band, leaves.size, leaves.pair])
-    order = np.lexsort(keys)
-    keys = keys.take(order, axis=1)
-    steps = keys[:, 1:] - keys[:, :-1]
-    new_band = steps[1:].any(axis=0)
-    first = across - BAND * band
-    first[order[1:]] += WIDTH * np.where(new_band, APART, np.minimum(steps[0], APART)).cumsum()
-    first = first.astype(int)
-    leaf_at, node_at = np.full((2, (first[order[-1]] // WIDTH + 2) * WIDTH), -1, np.int32)
-    leaf_at[first] = np.arange(len(first))
-
-    # Each node is evaluated once, as a corner of one of its leaves.
-    node_at[(first[:, None] + _CORNER_PLACES).ravel()] = np.arange(4 * len(first))
-    places = (node_at >= 0).nonzero()[0]
-    leaf, corner = np.divmod(node_at[places], 4)
-    node_at[places] = np.arange(len(places))
-    points = position(
-        leaves.corner.take(leaf, axis=1) + leaves.size.take(leaf) * CORNERS.take(corner, axis=1)
-    )
-    pairs = leaves.pair[leaf]
-    found = margins.evaluate(pairs, points)
-    # Signs alone put every vertex halfway along its edge, which names the edge exactly.
-    signs = np.full(len(leaf_at), np.nan)
-    signs[places] = np.where(found[0] > 0, -1.0, 1.0)
-    return _Sheet(
-        signs.reshape(-1, WIDTH),
-        leaf_at,
-        node_at,
-        np.concatenate([points, found[:3]]),
-        pairs,
-        bool(new_band.any()),
-    )
-
-
-def _contours(sheet: _Sheet) -> tuple[Floats, Ints]:
+def _contours(sheet: Sheet) -> tuple[Floats, Ints]:
     """The vertices of all contours as (row, column), and the leaf between each and the next, or -1."""
     contours = find_contours(sheet.signs, 0)  # with the low side on the left
     vertices = np.concatenate([np.empty((0, 2)), *contours])
-    # A cell can have four corners and still be no leaf.
-    leaf = sheet.leaf_at.take(_flat(np.floor((vertices[:-1] + vertices[1:]) / 2)))
+    leaf = sheet.leaf((vertices[:-1] + vertices[1:]) / 2)
     leaf[[stop - 1 for stop in accumulate(map(len, contours[:-1]))]] = -1
     return vertices, leaf
 
 
 def _onto_boundary(
-    margins: Margins, sheet: _Sheet, vertices: Floats, precision: float
+    margins: Margins, sheet: Sheet, vertices: Floats, precision: float
 ) -> tuple[Floats, list[Floats]]:
     """The root on each vertex's edge, and that edge as `_match` takes it."""
-    low, high = (sheet.node_at.take(_flat(rounded(vertices))) for rounded in (np.floor, np.ceil))
+    low, high = sheet.node(np.floor(vertices)), sheet.node(np.ceil(vertices))
     (x, y, value, gx, gy), pairs = sheet.nodes.take([low, high], axis=1), sheet.pairs.take(low)
     axis = x[0] == x[1]
     span, line = np.where(axis, y, x), np.where(axis, x[0], y[0])
@@ -154,8 +99,3 @@ def _match(edges: Floats) -> Ints:
     following = np.full(count, -1)
     following[np.minimum(one, other)] = np.maximum(one, other) - count
     return following
-
-
-def _flat(nodes: Floats) -> Ints:
-    flat: Ints = nodes.dot(STRIDES).astype(int)
-    return flat

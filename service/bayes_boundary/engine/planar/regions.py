@@ -10,14 +10,14 @@ from ..budget import chunks
 from ..model import Problem
 from ..window import Window
 from .frame import frame
-from .lines import boundary
+from .junctions import Line
 
 Polygon: TypeAlias = list[Floats]  # the outer ring, counter-clockwise, and then its holes, clockwise
 
 
-def regions(problem: Problem, window: Window, tolerance: float) -> list[list[Polygon]]:
-    """The polygons of each class."""
-    lines, count = boundary(problem, window, tolerance), len(problem.priors)
+def regions(problem: Problem, window: Window, lines: list[Line]) -> list[list[Polygon]]:
+    """The polygons of each class, given the boundary."""
+    count = len(problem.priors)
     sides = np.array([(line.left, line.right) for line in lines], int).reshape(-1, 2)
     tips = np.array([line.tips for line in lines]).reshape(-1, 2, 2)
     edge = frame(problem, window, tips[:, 0], tips[:, 1], sides)

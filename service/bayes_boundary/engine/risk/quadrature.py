@@ -52,6 +52,7 @@ class Integrals:
                 arcs, _ = arcs.split(np.full(len(arcs), 4))
 
     def _add_good(self, arcs: Arcs, nodes: Floats, negligible: float) -> Mask:
+        """Add the arcs whose integrals are good for every Gaussian, and say which they are."""
         ends = self._gaussians.whiten(arcs.ends[:2].reshape(2, -1).T).reshape(-1, 2, 2, len(arcs))
         angle = turns_between(ends[:, :, 0], ends[:, :, 1])
         nearest = np.sqrt(_squares(ends).reshape(len(ends), -1).min(axis=1))
