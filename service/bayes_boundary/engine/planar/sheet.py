@@ -41,11 +41,16 @@ class Sheet:
 
     def node(self, places: Floats) -> Ints:
         """The columns of `nodes` at these whole (row, column) places."""
-        return self._node_at.take(places.dot(_STRIDES).astype(int))
+        return self._node_at[_flat(places)]
 
     def leaf(self, places: Floats) -> Ints:
         """The leaves that hold these places, or -1: a cell can have four corners and still be no leaf."""
-        return self._leaf_at.take(np.floor(places).dot(_STRIDES).astype(int))
+        return self._leaf_at[_flat(np.floor(places))]
+
+
+def _flat(places: Floats) -> Ints:
+    flat: Ints = places.dot(_STRIDES).astype(int)
+    return flat
 
 
 def _stack(leaves: Leaves) -> tuple[Ints, int]:
