@@ -21,7 +21,8 @@ _CORNER_PLACES = _STRIDES.dot(_CORNERS).astype(int)
 class Sheet:
     def __init__(self, margins: Margins, leaves: Leaves) -> None:
         first, self.bands = _stack(leaves)
-        self._leaf_at, self._node_at = np.full((2, (first.max() // WIDTH + 2) * WIDTH), -1, np.int32)
+        self._leaf_at: Ints = np.full((first.max() // WIDTH + 2) * WIDTH, -1, np.int32)
+        self._node_at = self._leaf_at.copy()
         self._leaf_at[first] = np.arange(len(first))
 
         # Each node is evaluated once, as a corner of one of its leaves.
