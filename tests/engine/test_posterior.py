@@ -3,6 +3,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import multivariate_normal
 
+from bayes_boundary.engine.grid import grid
+from bayes_boundary.engine.posterior import classify
+from bayes_boundary.engine.window import Window
+from bayes_boundary.schemas.requests import RiskRequest
 from tests.support.calls import call
 from tests.support.cases import PLANAR
 from tests.support.models import box, mixture, model, moved, tilted
@@ -40,16 +44,16 @@ def test_log_likelihoods_are_scipys():
 
 
 def _assert_grid_equals_points(**request):
-    grid = call("grid", **request)
-    nodes = np.stack(np.meshgrid(grid["x"], grid["y"]), axis=-1).reshape(-1, 2)
+    found = call("grid", **request)
+    nodes = np.stack(np.meshgrid(found["x"], found["y"]), axis=-1).reshape(-1, 2)
     plain = call("posterior", model=request["model"], points=nodes.tolist())
     assert_allclose(
-        np.reshape(grid["posterior"], (len(grid["classes"]), -1)).T,
+        np.reshape(found["posterior"], (len(found["classes"]), -1)).T,
         plain["posterior"],
         rtol=1e-8,
         atol=1e-290,
     )
-    assert_array_equal(np.ravel(grid["decision"]), plain["decision"])
+    assert_array_equal(np.ravel(found["decision"]), plain["decision"])
 
 
 @pytest.mark.parametrize("case", PLANAR.values(), ids=PLANAR)
@@ -68,6 +72,15 @@ def test_tilted_grids_agree_in_every_shape(size, reach):
 def test_tilted_grids_agree_where_rounding_makes_the_rows_uneven():
     given = moved(tilted(np.random.default_rng(0), 2, 4), np.eye(2), 1e9)
     _assert_grid_equals_points(model=given, bounds=box(1e9 - 3, 1e9 + 3), size=[20, 300])
+
+
+@pytest.mark.parametrize(("nx", "ny"), [(1, 30), (30, 1), (1, 1)])
+def test_a_single_row_or_column_of_a_grid_is_right(nx, ny):
+    """Pictures are shaded in bands, and the last can be this thin."""
+    problem = RiskRequest.model_validate({"model": tilted(np.random.default_rng(0), 3, 2)}).problem
+    found = grid(problem, Window(np.zeros(2), np.ones(2)), nx, ny)
+    plain = classify(problem, np.stack(np.meshgrid(found.x, found.y), axis=-1).reshape(-1, 2))
+    assert_allclose(found.posterior.reshape(3, -1).T, plain.posterior, rtol=1e-10)
 
 
 def test_the_default_window_holds_the_weighted_components_only():

@@ -15,7 +15,7 @@ from .terms import NEGLIGIBLE, Terms, margin, weighted_sum
 
 ROUGH = 4.0  # a term whose log departs by more than this can hide a bump between two vertices
 BLUR = 8  # where f varies by no more than so many roundings, smaller cells would show nothing
-HUGE = 100.0  # exponents are capped here, and the excess is added back in logs
+HUGE = 100.0  # the logs of shares are capped here, and the excess is added back in logs
 
 
 class Enclosure:
@@ -95,8 +95,9 @@ def _growth(terms: Terms, stray: Floats, capped: bool) -> tuple[Floats, Floats |
         growth *= terms.weights
         return growth, 0.0
     stray += terms.logs
-    overflow = np.maximum(stray.max(axis=1) - HUGE, 0)
-    growth = np.exp(stray.clip(NEGLIGIBLE, HUGE, out=stray), out=stray)
+    cap = HUGE + np.log(terms.totals)
+    overflow = np.maximum(stray.max(axis=1) - cap, 0)
+    growth = np.exp(stray.clip(NEGLIGIBLE, cap[:, None], out=stray), out=stray)
     growth -= terms.weights
     return growth, overflow
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .arrays import Floats, Ints, exp_in_place
+from .arrays import EPSILON, Floats, Ints, exp_in_place
 from .budget import chunks
 from .model import Problem
 from .posterior import cheapest, classify
@@ -14,8 +14,11 @@ from .window import Window
 
 FAINT = 1e-250  # a density below this may have lost terms to underflow
 MAX_EXPANDED = 1e5  # an expanded quadratic of this size rounds to 1e-11
-GROWTH = 100.0  # the most that the log of a term that has not underflowed may change within a block of rows
+# The most that a term's log may change within a block of rows. A term that underflowed at the first row,
+# under exp(-700), then stays 14 digits below FAINT.
+GROWTH = 100.0
 VANISHED = 40.0  # standard deviations, beyond which a term has underflowed
+LONGEST_BLOCK = 64  # rows
 
 # Fills in (classes, rows, nx) with prior × density, up to a factor for each node.
 Densities: TypeAlias = Callable[[slice, Floats], None]
@@ -81,12 +84,16 @@ def _tilted(problem: Problem, x: Floats, y: Floats) -> Densities:
     gaussians, centre, half = problem.gaussians, x[0] + (x[-1] - x[0]) / 2, (x[-1] - x[0]) / 2 or 1.0
     powers = ((x - centre) / half) ** np.arange(3)[:, None]
     # In standard deviations: from the centre to the last column, and from one row to the next.
-    across, up = gaussians.whiteners[..., 0] * half, gaussians.whiteners[..., 1] * np.ptp(y) / (len(y) - 1)
+    step = (y[-1] - y[0]) / max(len(y) - 1, 1)
+    across, up = gaussians.whiteners[..., 0] * half, gaussians.whiteners[..., 1] * step
     width, rise = np.linalg.norm([across, up], axis=2)
     if width.max() ** 2 / 2 > MAX_EXPANDED:
         return lambda rows, out: out.fill(0)
-    even = (width * rise).max() * np.spacing(abs(y).max()) < 1e-11 * (y[1] - y[0])
-    block = max(1, int(GROWTH / ((VANISHED + width) * rise).max(initial=GROWTH / 64))) if even else 1
+    # A term z deviations out changes its log by z × rise a row, and matters until z is VANISHED + width.
+    pace = ((VANISHED + width) * rise).max(initial=GROWTH / LONGEST_BLOCK)
+    # The factor in x takes the rows to be evenly spaced. Far from 0, rounding moves them too much for that.
+    even = (width * rise).max() * np.spacing(abs(y).max()) < MAX_EXPANDED * EPSILON * step
+    block = max(1, int(GROWTH / pace)) if even else 1
     shear = np.exp(np.outer(-np.vecdot(across, up), powers[1]).clip(-GROWTH, GROWTH))
     peaks = gaussians.log_peaks - gaussians.log_peaks.max()
 

@@ -16,7 +16,7 @@ from .quadratics import COMPACT, cancelled
 from .terms import Terms, homogeneous, margin
 
 MILD = 440.0  # sums of terms whose logs are within ± this neither overflow nor underflow
-FAINT = 50.0  # a side is padded with copies of a term, with logs lower by this, which rounding loses
+PADDING = 50.0  # a side is padded with copies of a term, with logs lower by this, which rounding loses
 _CORNERS = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1]])
 
 
@@ -39,7 +39,7 @@ def fastest_margins(problem: Problem) -> Margins:
     maps = maps.take(members, axis=0)
     maps[..., 2] += np.log(abs(gains.take(members)))
     for own, side in zip(maps, sides, strict=True):
-        own[len(side) :, 2] -= FAINT
+        own[len(side) :, 2] -= PADDING
     if abs(maps.reshape(-1, 3).dot(_CORNERS)).max() > MILD:
         return Margins(problem)
     return MildMargin(problem, maps, cancelled(slopes, centre))

@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Floats
 from .gaussians import Gaussians
 
-COMPACT = 40.0  # whitened units between the means, beyond which dropping a shared square would lose digits
+COMPACT = 56.0  # standard deviations between the means, beyond which dropping a shared square loses digits
 
 
 class Quadratics(NamedTuple):
@@ -27,7 +27,7 @@ def quadratics(gaussians: Gaussians) -> Quadratics:
     offsets = np.vecdot(whiteners, gaussians.means - centre)
     # Where all whiten an axis alike, −(z − offset)² is −z², which cancels in any margin, plus a linear part.
     # Without that square, a boundary keeps its digits however far it runs from the means.
-    apart = (whiteners != whiteners[:, :1]).any(axis=(1, 2)) | (abs(offsets).max(axis=1) > COMPACT)
+    apart = (whiteners != whiteners[:, :1]).any(axis=(1, 2)) | (abs(offsets).max(axis=1) > COMPACT * 0.5**0.5)
     offsets[apart] = 0
     slopes, own = offsets.T.dot(2 * whiteners[:, 0]), whiteners.compress(apart, axis=0)
 

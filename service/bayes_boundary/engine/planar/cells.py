@@ -86,7 +86,7 @@ class _Cells:
         if whole_level and self.width > max(COARSE_FLOOR, self.detail.tolerance):
             if len(self.contenders) > 2:
                 grazed &= self.contenders.sum(axis=0)[cell] == 2
-            rows, hopeless = grazed.nonzero()[0], cell[plain == grazed]
+            rows, hopeless = grazed.nonzero()[0], cell[~(plain | grazed)]
             if 4 * len(rows) > len(hopeless):  # or it saves less than it costs
                 self.split[hopeless] = True
                 slope = np.where(axis, bounds.slope[1], bounds.slope[0])

@@ -19,7 +19,7 @@ from .rivals import keep_winning
 
 # Shares of the tolerance: for a chord's estimated sag, for dropping vertices, and for an unseen bump.
 SAG, THINNING, BUMP = 0.55, 0.25, 0.1
-CALM = 3.0  # terms whose logs part by less across a cell are smoother than ROUGH makes those of half an arc
+CALM = 3.0  # two terms whose logs drift apart by less than this across a cell cannot hide a bend in it
 EXACT = 1e-9  # how near a vertex is to the true boundary
 PRECISION = 2e-5  # of a cell, for the last Newton step, which leaves about 1e-11 of the square
 

@@ -21,7 +21,7 @@ NEAR = 4.0  # nearer than this, dθ is not smooth, and (1 − exp(−r²/2)) dθ
 (_COARSE, _COARSE_WEIGHTS), (_FINE, _FINE_WEIGHTS) = (np.polynomial.legendre.leggauss(n) for n in (7, 8))
 NODES = (np.concatenate([_COARSE, _FINE]) + 1) / 2
 RULES = np.array([[*0 * _COARSE, *_FINE_WEIGHTS], [*-_COARSE_WEIGHTS, *_FINE_WEIGHTS]]) / 2
-WIDEST_GAP = float(np.diff(np.sort(NODES)).max())
+NODE_GAP = float(np.diff(np.sort(NODES)).max())
 
 
 class Integrals:
@@ -65,7 +65,7 @@ class Integrals:
 
         squares, turning = _polar(whiteners, self._gaussians.means[seen], nodes)
         length = np.sqrt(_squares((whiteners @ extremes).reshape(-1, 2, 2, len(arcs))).max(axis=1))
-        distance = np.maximum(np.sqrt(squares.min(axis=1)) - WIDEST_GAP / 2 * length, 0)
+        distance = np.maximum(np.sqrt(squares.min(axis=1)) - NODE_GAP / 2 * length, 0)
         near, swept = distance < NEAR, angle[seen]
         good = near | (abs(RULES[0] @ turning - swept) < 0.15)  # the chord passes on the arc's side
         integrand = exp_in_place(np.multiply(squares, -0.5, out=squares))
@@ -103,7 +103,7 @@ def _nodes(arcs: Arcs) -> Floats:
 def _polar(whiteners: Floats, means: Floats, nodes: Floats) -> tuple[Floats, Floats]:
     """r² and dθ/dt in turns, as these Gaussians see the nodes: both are products with a few shared rows."""
     x, y, vx, vy = nodes.reshape(4, -1)
-    x, y, means = x - x[0], y - y[0], means - (x[0], y[0])  # a near origin keeps the digits
+    x, y, means = x - x[0], y - y[0], means - (x[0], y[0])  # small, if the arcs are short
     maps = np.concatenate([whiteners, -whiteners @ means[..., None]], axis=2).swapaxes(0, 1)
     white = maps.reshape(-1, 3).dot([x, y, np.ones_like(x)]).reshape(2, len(means), *nodes.shape[1:])
     squares, turning = np.square(white, out=white)
