@@ -3,6 +3,7 @@
 `formats` lists an answer's formats, the default first. CSV needs `table`, and GeoJSON `features`.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, ClassVar, Literal, TypeAlias
@@ -43,7 +44,9 @@ class Answer:
     def require_finite(self) -> None:
         """Matrix products overflow silently, and JSON would turn what they leave into null."""
         for value in vars(self).values():
-            if isinstance(value, np.ndarray | float) and not np.isfinite(value).all():
+            if isinstance(value, float) and not math.isfinite(value):
+                raise FloatingPointError
+            if isinstance(value, np.ndarray) and not np.isfinite(value).all():
                 raise FloatingPointError
 
     def members(self) -> dict[str, Any]:
