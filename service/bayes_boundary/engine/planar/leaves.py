@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Mask
 
 ROOTS = 18  # cells along each side at the start
 WIDEST = 1.04 / ROOTS  # the width of the widest of them
-STRIP = 15_000  # leaves
+STRIP = 10_000  # leaves
 
 # The grid is a little uneven and stops a hair short of the square's edges, so that the
 # boundaries of symmetric models do not run along its lines or through its nodes.

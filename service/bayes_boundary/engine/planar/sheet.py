@@ -21,14 +21,14 @@ _CORNER_PLACES = _STRIDES.dot(_CORNERS).astype(int)
 class Sheet:
     def __init__(self, margins: Margins, leaves: Leaves) -> None:
         first, self.bands = _stack(leaves)
-        self._leaf_at: Ints = np.full((first.max() // WIDTH + 2) * WIDTH, -1, np.int32)
+        self._leaf_at: Ints = np.full((first.max() // WIDTH + 2) * WIDTH, -1)
         self._node_at = self._leaf_at.copy()
         self._leaf_at[first] = np.arange(len(first))
 
         # Each node is evaluated once, as a corner of one of its leaves.
         self._node_at[(first[:, None] + _CORNER_PLACES).ravel()] = np.arange(4 * len(first))
         places = (self._node_at >= 0).nonzero()[0]
-        leaf, corner = np.divmod(self._node_at[places], 4)
+        leaf, corner = self._node_at[places] >> 2, self._node_at[places] & 3
         self._node_at[places] = np.arange(len(places))
         grid = leaves.corner.take(leaf, axis=1) + leaves.size[leaf] * _CORNERS.take(corner, axis=1)
         self.pairs, points = leaves.pair[leaf], position(grid)

@@ -23,13 +23,15 @@ def sieve(margin: MildMargin) -> tuple[Floats, float]:
     parts = 4 if max(ranges) > GENTLE else 1
     rounding = 1e-11 + 16 * EPSILON * margin.unseen
     dip_a, dip_b = ((own * WIDEST / parts) ** 2 / 32 + rounding for own in ranges)
-    a, b = margin.on_grid(_lines(parts))
+    lines, corners = _grid(parts)
+    a, b = margin.on_grid(lines)
     signs = (a > math.exp(dip_a) * b).view(np.int8) - (b > math.exp(dip_b) * a).view(np.int8)
     signs = signs[1:] + signs[:-1]
-    unsure = (abs(signs[:, 1:] + signs[:, :-1]) < 4).ravel().nonzero()[0]
-    return np.array(np.divmod(unsure, ROOTS * parts)) / parts, 1 / parts
+    return corners.compress((abs(signs[:, 1:] + signs[:, :-1]) < 4).ravel(), axis=1), 1 / parts
 
 
 @cache
-def _lines(parts: int) -> Floats:
-    return position(np.arange(ROOTS * parts + 1)[None] / parts)
+def _grid(parts: int) -> tuple[Floats, Floats]:
+    """Its lines in the unit square, and its cells' corners."""
+    side = ROOTS * parts
+    return position(np.arange(side + 1)[None] / parts), np.indices((side, side)).reshape(2, -1) / parts
