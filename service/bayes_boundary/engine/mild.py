@@ -17,6 +17,7 @@ from .terms import Terms, homogeneous, margin
 
 MILD = 440.0  # sums of terms whose logs are within ± this neither overflow nor underflow
 PADDING = 50.0  # a side is padded with copies of a term, with logs lower by this, which rounding loses
+_FIRST, _SECOND = np.array([[0], [1]])
 _CORNERS = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1]])
 
 
@@ -25,7 +26,8 @@ def fastest_margins(problem: Problem) -> Margins:
     gaussians = problem.gaussians
     if problem.costs.shape[1] > 2 or not gaussians.tied:
         return Margins(problem)
-    whitener, centre, (gains,) = gaussians.whiteners[0], gaussians.means[0], problem.gains(*MildMargin.PAIR)
+    whitener, centre = gaussians.whiteners[0], gaussians.means[0]
+    gains = problem.gains(_FIRST, _SECOND)[0]
     offsets = (gaussians.means - centre).dot(whitener.T)
     sides = (gains > 0).nonzero()[0].tolist(), (gains < 0).nonzero()[0].tolist()
     if not all(sides) or abs(offsets).max() > COMPACT:
@@ -38,16 +40,14 @@ def fastest_margins(problem: Problem) -> Margins:
     members = np.array([side + side[:1] * (length - len(side)) for side in sides])
     maps = maps.take(members, axis=0)
     maps[..., 2] += np.log(abs(gains.take(members)))
-    for own, side in zip(maps, sides, strict=True):
-        own[len(side) :, 2] -= PADDING
+    shorter = int(len(sides[1]) < len(sides[0]))
+    maps[shorter, len(sides[shorter]) :, 2] -= PADDING
     if abs(maps.reshape(-1, 3).dot(_CORNERS)).max() > MILD:
         return Margins(problem)
     return MildMargin(problem, maps, cancelled(slopes, centre))
 
 
 class MildMargin(Margins):
-    PAIR = np.array([[0], [1]])
-
     def __init__(self, problem: Problem, maps: Floats, unseen: float) -> None:
         """The maps, (side, term, 3), take (x, y, 1) to the logs."""
         super().__init__(problem)
@@ -71,8 +71,8 @@ class MildMargin(Margins):
         """The two sides, (side, x, y), where these lines (2, n) cross. Each term is g(x) h(y)."""
         logs = self._gradients * lines[:, None, None]
         logs += self._maps[..., 2:] / 2
-        across, up = np.exp(logs, out=logs)
-        sides: Floats = across.mT @ up
+        factors = np.exp(logs, out=logs)
+        sides: Floats = factors[0].mT @ factors[1]
         return sides
 
     def _terms(self, pairs: Ints, points: Floats) -> Terms:

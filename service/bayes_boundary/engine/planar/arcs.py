@@ -125,10 +125,11 @@ class Arcs:
         while len(rows):
             own = arcs[rows] if len(rows) < len(arcs) else arcs
             needed = parts_needed(own)
-            if not np.count_nonzero(needed * fewest != 1):
+            needed = np.where(needed == 1, fewest, needed)
+            if not np.count_nonzero(needed != 1):
                 break
             counts = np.ones(len(arcs), int)
-            counts[rows] = np.where(own.divisible(), np.maximum(needed, fewest), 1) * (needed > 0)
+            counts[rows] = needed
             if counts.sum() > budget.current().max_cells:
                 raise TooManyCellsError
             arcs, parent = arcs.split(counts)

@@ -66,7 +66,7 @@ def _may_hide_a_bend(arcs: Arcs) -> Mask:
     """Contested arcs have been halved already. In a mild margin, no bend is sharper than its slopes allow."""
     if isinstance(arcs.margins, MildMargin):
         return arcs.leaves.size[arcs.leaf] * (WIDEST * max(arcs.margins.slope_ranges)) > CALM
-    return ~arcs.contested
+    return ~arcs.contested & arcs.divisible()
 
 
 def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:

@@ -15,6 +15,8 @@ from .arcs import Arcs, project
 from .leaves import Leaves
 from .sheet import Sheet
 
+_ENDS = np.array([[0], [1]])
+
 
 def march(margins: Margins, leaves: Leaves, precision: float) -> Arcs:
     """One arc for each crossing of a leaf, with its ends on the boundary, in order along the lines."""
@@ -24,7 +26,7 @@ def march(margins: Margins, leaves: Leaves, precision: float) -> Arcs:
         if len(tails := (leaf >= 0).nonzero()[0]):
             points, edges = _onto_boundary(margins, sheet, vertices, precision)
             tails = _stitch(tails, points, np.array(edges)) if sheet.bands > 1 else tails
-            return Arcs(margins, leaves, precision, leaf[tails], points.take([tails, tails + 1], axis=1))
+            return Arcs(margins, leaves, precision, leaf[tails], points.take(tails + _ENDS, axis=1))
     return Arcs(margins, leaves, precision, np.empty(0, int), np.empty((5, 2, 0)))
 
 

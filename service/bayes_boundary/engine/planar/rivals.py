@@ -26,7 +26,7 @@ class _Lead(NamedTuple):
 def keep_winning(arcs: Arcs) -> Arcs:
     if len(arcs.margins.contenders) == 2 or not (contested := arcs.contested).any():
         return arcs
-    arcs = arcs.refine(_parts_to_show_every_junction, contested, halve=contested)
+    arcs = arcs.refine(_parts_to_show_every_junction, contested, halve=arcs.divisible())
     enter, leave = np.zeros(len(arcs)), np.ones(len(arcs))
     rows = arcs.contested.nonzero()[0]
     for part in chunks(len(rows), len(arcs.margins.contenders)):
@@ -71,7 +71,7 @@ def _parts_to_show_every_junction(arcs: Arcs) -> Ints:
         plain = (clear > bend / 2) | (bend < 0.7 * abs(change)) | (bend < 8 * start.rounding)
         parts[rows][arc[~plain]] = 4
         parts[rows][arc[(start.value < 0) & (clear > 2 * bend)]] = 0
-    return parts
+    return np.where(arcs.divisible(), parts, parts > 0)
 
 
 def _leads_at_ends(arcs: Arcs) -> tuple[Ints, Ints, _Lead, _Lead]:
