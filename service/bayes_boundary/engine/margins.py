@@ -56,7 +56,7 @@ class Margins:
 
     def terms(self, pairs: Ints, points: Floats) -> Iterator[tuple[slice, Terms]]:
         """For each chunk of the points."""
-        for rows in chunks(len(pairs), self.length + 2, at_least=64):
+        for rows in chunks(len(pairs), self.length + 2, at_least=128):
             yield rows, self._terms(pairs[rows], points[:, rows])
 
     def _slots(self, pairs: Ints) -> tuple[Ints, Floats]:
