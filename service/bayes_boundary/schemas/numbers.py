@@ -27,16 +27,16 @@ def read_array(value: Any) -> Floats:
         shape.append(len(first))
     if not rows[0]:
         raise InvalidError("The list is empty. Give at least one number.")
-    items = list(chain.from_iterable(rows))
-    if not set(map(type, items)) <= NUMBER:
-        raise _fault(items, shape, "a number", lambda item: type(item) in NUMBER)
+    items = partial(chain.from_iterable, rows)  # a list of them all would add to a large body's peak
+    if not set(map(type, items())) <= NUMBER:
+        raise _fault(items(), shape, "a number", lambda item: type(item) in NUMBER)
     try:
-        array = np.fromiter(items, float, len(items))
-        if np.count_nonzero(np.isfinite(array)) == len(items):
+        array = np.fromiter(items(), float, len(rows) * len(rows[0]))
+        if np.count_nonzero(np.isfinite(array)) == len(array):
             return array.reshape(shape)
     except OverflowError:
         pass
-    raise _fault(items, shape, "a finite float64", lambda item: abs(item) <= sys.float_info.max)
+    raise _fault(items(), shape, "a finite float64", lambda item: abs(item) <= sys.float_info.max)
 
 
 def require_all(good: Mask | np.bool_, detail: str, *path: str | int) -> None:
