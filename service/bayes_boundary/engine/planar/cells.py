@@ -42,7 +42,9 @@ def prove(margins: Margins, detail: Detail) -> Leaves:
     if isinstance(margins, MildMargin):
         (corners, size), parts = sieve(margins), 1
     else:
-        corners, size, parts = np.zeros((2, 1)), float(ROOTS), ROOTS
+        # Between two large mixtures, hardly a root cell would be settled.
+        intricate = len(margins.contenders) == 2 and margins.length >= 8
+        corners, size, parts = np.zeros((2, 1)), float(ROOTS), ROOTS * (1 + intricate)
     if np.count_nonzero(margins.contenders) < 2 or not corners.size:
         return Leaves.none(len(margins.contenders))
     contenders, total, found, close = margins.contenders[:, None].repeat(corners.shape[1], 1), 0, [], False
@@ -59,7 +61,7 @@ def prove(margins: Margins, detail: Detail) -> Leaves:
             undecided.append((children.compress(cells.split, 1), inherited.compress(cells.split, 1)))
         corners, contenders = joined(undecided)
         # Close rivals show as a level that settles little, or as a proof that goes deep.
-        close = 2 * corners.shape[1] > count * parts * parts or size < DEEP * ROOTS
+        close = corners.shape[1] > 0.8 * count * parts * parts or size < DEEP * ROOTS
         # A level has a fixed cost, so a few cells are split finely.
         parts = 4 if corners.shape[1] * len(margins.problem.gaussians) < FEW else 2
     return Leaves(*joined(found))
