@@ -52,6 +52,7 @@ def homogeneous(points: Floats) -> Floats:
 def weighted_sum(values: Floats, weights: Floats) -> Floats:
     """Over the terms of each side: from (row, side, term, point) to (row, side, point)."""
     if values.shape[3] == 1:
-        return (values[..., 0].swapaxes(0, 1) @ weights).swapaxes(0, 1)
-    total: Floats = np.einsum("rstn,stn->rsn", values, weights)
+        total: Floats = (values[..., 0].swapaxes(0, 1) @ weights).swapaxes(0, 1)
+    else:
+        total = np.einsum("rstn,stn->rsn", values, weights)
     return total

@@ -23,7 +23,8 @@ def march(margins: Margins, leaves: Leaves, precision: float) -> Arcs:
     if len(leaves.pair):
         sheet = Sheet(margins, leaves)
         vertices, leaf = _contours(sheet)
-        if len(tails := (leaf >= 0).nonzero()[0]):
+        tails: Ints = (leaf >= 0).nonzero()[0]
+        if len(tails):
             points, edges = _onto_boundary(margins, sheet, vertices, precision)
             tails = _stitch(tails, points, np.array(edges)) if sheet.bands > 1 else tails
             return Arcs(margins, leaves, precision, leaf[tails], points.take(tails + _ENDS, axis=1))

@@ -71,7 +71,7 @@ def _parts_to_show_every_junction(arcs: Arcs) -> Ints:
         plain = (clear > bend / 2) | (bend < 0.7 * abs(change)) | (bend < 8 * start.rounding)
         parts[rows][arc[~plain]] = 4
         parts[rows][arc[(start.value < 0) & (clear > 2 * bend)]] = 0
-    return np.where(arcs.divisible(), parts, parts > 0)
+    return np.where(arcs.divisible(), parts, np.minimum(parts, 1))
 
 
 def _leads_at_ends(arcs: Arcs) -> tuple[Ints, Ints, _Lead, _Lead]:
