@@ -25,7 +25,7 @@ def test_the_bounds_hold_all_over_cells_of_every_size(given, close):
     rng, margins, oracle = np.random.default_rng(0), margins_of(given), Oracle(given)
     a, b = margins.contenders.nonzero()[0][:2]
     centres = rng.random((2, 1000))
-    halves = 10 ** rng.uniform(-4, -0.5, 1000) * rng.uniform(0.8, 1, (2, 1000))
+    halves = 10 ** rng.uniform(-4, -0.4, 1000) * rng.uniform(0.8, 1, (2, 1000))
     bounds = enclose(margins, np.full(1000, margins.pair_of[a, b]), centres, halves, close)
     for step in rng.uniform(-1.5, 1.5, (30, 2, 1)).clip(-1, 1):
         value, gradient, rounding = oracle.margin(a, b, (centres + step * halves).T)

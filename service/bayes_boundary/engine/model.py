@@ -30,13 +30,9 @@ class Problem:
         scaled = below_one(self.costs)
         return below_one(scaled - scaled.min(axis=1, keepdims=True))
 
-    def over(self, gaussians: Gaussians) -> "Problem":
-        """With its Gaussians in other coordinates."""
-        return Problem(gaussians, self.weights, self.priors, self.costs)
-
     def weighted(self) -> Self:
         """Without the Gaussians that only classes of prior 0 use."""
-        used = self.priors.dot(self.weights).nonzero()[0]
+        used = self.joint.sum(axis=0).nonzero()[0]
         if len(used) == len(self.gaussians):
             return self
         return replace(self, gaussians=self.gaussians[used], weights=self.weights[:, used])

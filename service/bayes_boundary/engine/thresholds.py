@@ -1,6 +1,6 @@
 """The decisions along the whole line, for a problem of one dimension."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -71,7 +71,7 @@ def rough_thresholds(problem: Problem) -> Thresholds:
     problem = problem.weighted()
     unit = np.ldexp(1.0, np.frexp(problem.gaussians.deviations.min(axis=0))[1])
     gaussians = problem.gaussians.in_units(np.zeros(1), unit)
-    margins = _LineMargins(problem.over(gaussians))
+    margins = _LineMargins(replace(problem, gaussians=gaussians))
     middle = gaussians.means.mean()
     knots = middle + _KNOTS * (np.ptp(gaussians.means) + 4 * gaussians.deviations.max() + 1e-12 * abs(middle))
     first, *others = margins.contenders.nonzero()[0]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -48,7 +48,7 @@ class Window:
 
     def to_unit(self, problem: Problem) -> Problem:
         """The same problem with the window as the unit square."""
-        return problem.over(problem.gaussians.in_units(self.low, self.size))
+        return replace(problem, gaussians=problem.gaussians.in_units(self.low, self.size))
 
     def from_unit(self, points: Floats) -> Floats:
         """Points (n, 2) in the model's coordinates. The square's edges land on the window's, exactly."""

@@ -30,9 +30,9 @@ def on_frame(points: Floats) -> Mask:
 def join(lines: list[Line], tolerance: float) -> list[Line]:
     """Lines whose ends are all on the frame or at shared junctions."""
     closed, lines = [line for line in lines if line.closed], [line for line in lines if not line.closed]
-    if all(0 in tip or 1 in tip for line in lines for tip in line.tips):  # all on the frame
-        return lines + closed
     ends = np.array([line.tips for line in lines]).reshape(-1, 2)
+    if on_frame(ends).all():
+        return lines + closed
     sides = np.array([(line.left, line.right, line.right, line.left) for line in lines]).reshape(-1, 2)
     meeting, radius = meetings(ends, sides, SAME_POINT, max(WIDEST, 4 * tolerance))
 

@@ -79,21 +79,19 @@ def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
 
 def _stretches(arcs: Arcs, tolerance: float) -> list[Line]:
     """Arcs that continue one another, as lines."""
-    (starts, stops), places, lines = arcs.stretches(), to_frame(arcs.ends[:2].swapaxes(0, 1)).mT, []
-    for (left, right), start, stop in zip(
-        arcs.sides.T[starts].tolist(), starts.tolist(), stops.tolist(), strict=True
-    ):
+    starts, stops = arcs.stretches()
+    places, axes, sides = to_frame(arcs.ends[:2].swapaxes(0, 1)).mT, arcs.axis, arcs.sides.T[starts]
+    lines = []
+    for (left, right), start, stop in zip(sides.tolist(), starts.tolist(), stops.tolist(), strict=True):
         line = Line(left, right, np.concatenate([places[0, start:stop], places[1, stop - 1 : stop]]))
-        if not (
-            line.closed and arcs.leaves.axis[arcs.leaf[start:stop]].min() < 0 and _is_speck(line, tolerance)
-        ):
+        if not _is_speck(line, axes[start:stop], tolerance):
             lines.append(line)
     return lines
 
 
-def _is_speck(line: Line, tolerance: float) -> bool:
+def _is_speck(line: Line, axes: Ints, tolerance: float) -> bool:
     """A region thinner than the smallest cell shows as a row of specks, where nodes happen to fall in it."""
-    if len(line.points) < 4:
+    if not line.closed or len(line.points) < 4 or axes.min() >= 0:
         return False
     return bool(shapely.buffer(shapely.polygons(line.points), -tolerance / 2, quad_segs=1).is_empty)
 

@@ -22,7 +22,7 @@ def risk(problem: Problem, max_uncertainty: float, seed: int) -> Risk:
     gaussians = problem.gaussians
     if gaussians.dimension <= 2 or not gaussians.tied:
         return _by_dimension(problem, max_uncertainty, seed)
-    found = _by_dimension(problem.over(_in_span_of_means(gaussians)), max_uncertainty, seed)
+    found = _by_dimension(replace(problem, gaussians=_in_span_of_means(gaussians)), max_uncertainty, seed)
     # Whitening rounds the covariance by about this share, which moves no mass by more.
     rounding = EPSILON * float(gaussians.thinness[0]) ** 2 * min(1, 1000 * found.error)
     return replace(

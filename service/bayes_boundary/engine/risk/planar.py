@@ -42,7 +42,7 @@ UNIT_SQUARE = Window(np.zeros(2), np.ones(2))
 
 
 def planar_risk(problem: Problem) -> Risk:
-    problem = problem.over(_upright(problem.gaussians))
+    problem = replace(problem, gaussians=_upright(problem.gaussians))
     found = _within(problem, USUAL_REACH)
     if found.uncertainty > RARE * found.error:
         found = _within(problem, RARE_REACH)
