@@ -4,14 +4,16 @@ import sys
 import time
 from itertools import product
 
-from tests.support.models import awkward, tied
+from tests.support.models import awkward, brink, tied
 from tests.support.trials import try_boundary, try_contour, try_regions, try_risk
 
 
 def main(first=0, count=2000):
     failed, started = set(), time.monotonic()
     for seed in range(first, first + count):
-        for family, trial in product((awkward, tied), (try_boundary, try_regions, try_contour, try_risk)):
+        for family, trial in product(
+            (awkward, tied, brink), (try_boundary, try_regions, try_contour, try_risk)
+        ):
             try:
                 trial(**family(seed))
             except Exception as fault:

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from tests.support.oracle import Oracle
+
 TOLERANCES = [1e-2, 1e-3, 1e-4, 1e-4, 1e-4, 1e-6]
 
 
@@ -103,6 +105,22 @@ def tied(seed):
         "bounds": box(shift - reach, shift + reach),
         "tolerance": float(rng.choice(TOLERANCES)),
     }
+
+
+def brink(seed):
+    """Two classes with one covariance, whose boundary nearly pinches, grazes the frame, or is a finger."""
+    rng, kind = np.random.default_rng(seed), seed % 3
+    given, ticks = esl(rng, rng.integers(3, 11)), np.linspace(-2, 3, 200)
+    if kind == 2:  # the outer two leave the middle one a parabola, along y or nearly
+        outer = [(-1, 0), (1, 0)] @ rotation(rng.choice([0, 0.01, 0.3])) + (shift := rng.random(2))
+        given = model(mixture(outer, 0.2), mixture([np.add(shift, (0, 10 ** rng.uniform(-4, -1)))], 0.2))
+    xs, ys = ticks if kind < 2 else shift[:1], ticks if kind != 1 else ticks[:1]
+    points = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
+    values, gradients, _ = Oracle(given).margin(0, 1, points)
+    slopes = abs(gradients[:, 0]) if kind == 1 else np.hypot(*gradients.T)
+    level = values[slopes.argmin()] + rng.choice([-1, 1]) * 10 ** rng.uniform(-5, -1)
+    given["classes"][1]["prior"] = float(np.exp(level))
+    return {"model": given, "bounds": box(-2, 3), "tolerance": float(rng.choice(TOLERANCES))}
 
 
 def _scattered(rng, classes, kind):

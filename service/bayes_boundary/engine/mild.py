@@ -68,12 +68,13 @@ class MildMargin(Margins):
         return margin(self._sides(np.exp(logs, out=logs)), self.unseen)
 
     def on_grid(self, lines: Floats) -> Floats:
-        """The two sides, (side, x, y), where these lines (2, n) cross. Each term is g(x) h(y)."""
+        """The margin, by x and then y, where these lines (2, n) cross. Each term is g(x) h(y)."""
         logs = self._gradients * lines[:, None, None]
         logs += self._maps[..., 2:] / 2
         factors = np.exp(logs, out=logs)
-        sides: Floats = factors[0].mT @ factors[1]
-        return sides
+        a, b = factors[0].mT @ factors[1]
+        values: Floats = np.log(np.divide(a, b, out=a), out=a)
+        return values
 
     def _terms(self, pairs: Ints, points: Floats) -> Terms:
         logs = self._rows.dot(homogeneous(points)).reshape(2, self.length, -1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,9 @@ from ..arrays import Floats, Ints, Mask, joined, ragged
 from ..enclosure import BLUR, Enclosure, enclose
 from ..errors import TooAlikeError, TooManyCellsError
 from ..margins import Margins, by_pair
-from ..mild import MildMargin
 from ..posterior import classify
 from .dominoes import look_beyond
-from .leaves import ROOTS, WIDEST, Leaves, boxes, position
-from .sieve import sieve
+from .leaves import ROOTS, WIDEST, Leaves, boxes, children, position
 
 FLOOR = 0.45  # cells of this many tolerances are not split, as any chord in them is close enough
 JUNCTION_FLOOR = 1e-11  # except where a junction may hide, which must be exact
@@ -39,26 +36,23 @@ class Detail:
 
 
 def prove(margins: Margins, detail: Detail) -> Leaves:
-    if isinstance(margins, MildMargin):
-        (corners, size), parts = sieve(margins), 1
-    else:
-        # Between two large mixtures, hardly a root cell would be settled.
-        intricate = len(margins.contenders) == 2 and margins.length >= 8
-        corners, size, parts = np.zeros((2, 1)), float(ROOTS), ROOTS * (1 + intricate)
-    if np.count_nonzero(margins.contenders) < 2 or not corners.size:
+    if np.count_nonzero(margins.contenders) < 2:
         return Leaves.none(len(margins.contenders))
-    contenders, total, found, close = margins.contenders[:, None].repeat(corners.shape[1], 1), 0, [], False
+    # Between two large mixtures, hardly a root cell would be settled.
+    intricate = len(margins.contenders) == 2 and margins.length >= 8
+    corners, size, parts = np.zeros((2, 1)), float(ROOTS), ROOTS * (1 + intricate)
+    contenders, total, found, close = margins.contenders[:, None], 0, [], False
     while count := corners.shape[1]:
         if count + total > budget.current().max_cells:
             raise TooManyCellsError
         size, undecided = size / parts, []
         for rows in budget.chunks(count, parts * parts * len(contenders) // 2):
-            children = (corners[:, rows, None] + _offsets(parts, size)).reshape(2, -1)
+            smaller = children(corners[:, rows], parts, size)
             inherited = contenders[:, rows].repeat(parts * parts, axis=1)
-            cells = _Cells(margins, detail, children, size, inherited, close)
+            cells = _Cells(margins, detail, smaller, size, inherited, close)
             found.append(cells.examine(whole_level=rows.stop - rows.start == count))
             total += len(found[-1][0])
-            undecided.append((children.compress(cells.split, 1), inherited.compress(cells.split, 1)))
+            undecided.append((smaller.compress(cells.split, 1), inherited.compress(cells.split, 1)))
         corners, contenders = joined(undecided)
         # Close rivals show as a level that settles little, or as a proof that goes deep.
         close = corners.shape[1] > 0.8 * count * parts * parts or size < DEEP * ROOTS
@@ -176,9 +170,3 @@ def _all_pairs(margins: Margins, contenders: Mask) -> tuple[Ints, Ints]:
 def _sorted(cell: Ints, pair: Ints) -> tuple[Ints, Ints]:
     order = by_pair(pair)
     return cell[order], pair[order]
-
-
-@cache
-def _offsets(parts: int, size: float) -> Floats:
-    offsets: Floats = size * np.indices((parts, parts)).reshape(2, 1, -1)
-    return offsets

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -34,9 +34,25 @@ def boxes(corners: Floats, size: float) -> tuple[Floats, Floats]:
     return middles * rate + (INSET + _SQUARE * (size * size / 4)), (rate + bend) * (size / 2)
 
 
+def children(corners: Floats, parts: int, size: float) -> Floats:
+    """The corners of parts × parts cells of this size in each of these."""
+    return (corners[..., None] + size * _steps(parts)).reshape(2, -1)
+
+
+@cache
+def _steps(parts: int) -> Floats:
+    return np.indices((parts, parts), float).reshape(2, 1, -1)
+
+
+def off_frame(points: Floats) -> Mask:
+    """Which coordinates of points (..., 2, n) are not on the grid's outermost lines."""
+    off: Mask = abs(points - 0.5) < _OUTERMOST
+    return off
+
+
 def to_frame(points: Floats) -> Floats:
-    """Points (..., 2, n), with those on the grid's outermost lines moved out to the square's edges."""
-    return np.where(abs(points - 0.5) >= _OUTERMOST, np.rint(points), points)
+    """With those that are moved out to the square's edges."""
+    return np.where(off_frame(points), points, np.rint(points))
 
 
 @dataclass

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from ..arrays import Ints, Mask
+from ..arrays import Floats, Ints
 from ..errors import PrecisionError, TooAlikeError
 from ..mild import MildMargin, fastest_margins
 from ..model import Problem
@@ -13,13 +13,13 @@ from ..window import Window
 from .arcs import Arcs
 from .cells import Detail, prove
 from .junctions import Line, join
-from .leaves import WIDEST, to_frame
+from .leaves import to_frame
 from .marching import march
 from .rivals import keep_winning
+from .swift import swift_lines
 
 # Shares of the tolerance: for a chord's estimated sag, for dropping vertices, and for an unseen bump.
 SAG, THINNING, BUMP = 0.55, 0.25, 0.1
-CALM = 3.0  # two terms whose logs drift apart by less than this across a cell cannot hide a bend in it
 EXACT = 1e-9  # how near a vertex is to the true boundary
 PRECISION = 2e-5  # of a cell, for the last Newton step, which leaves about 1e-11 of the square
 
@@ -48,25 +48,24 @@ def contour(problem: Problem, window: Window, tolerance: float, label: int, leve
 def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
     """The boundary in the unit square."""
 
-    def parts_to_follow_the_bend(arcs: Arcs) -> Ints:
-        needed = np.sqrt(arcs.sag() / (SAG * tolerance))  # sag falls with the square of length
+    def parts_for_sag(sag: Floats) -> Ints:
+        needed = np.sqrt(sag / (SAG * tolerance))  # sag falls with the square of length
         return np.where(needed > 1, 1.3 * needed + 1, 1).astype(int)
 
     margins, stretches = fastest_margins(problem), []
+    if (
+        isinstance(margins, MildMargin)
+        and (lines := swift_lines(margins, parts_for_sag, exactness)) is not None
+    ):
+        return _thin(lines, tolerance)
     for leaves in prove(margins, Detail(tolerance, BUMP * tolerance)).strips():
         arcs = march(margins, leaves, PRECISION)
         _require_exact_vertices(arcs, exactness)
         arcs = keep_winning(arcs)
-        arcs = arcs.refine(parts_to_follow_the_bend, arcs.axis >= 0, halve=_may_hide_a_bend(arcs))
+        fresh = ~arcs.contested & arcs.divisible()  # contested arcs have been halved already
+        arcs = arcs.refine(lambda own: parts_for_sag(own.sag()), arcs.axis >= 0, halve=fresh)
         stretches += _stretches(arcs, tolerance)
     return _thin(join(stretches, tolerance), tolerance)
-
-
-def _may_hide_a_bend(arcs: Arcs) -> Mask:
-    """Contested arcs have been halved already. In a mild margin, no bend is sharper than its slopes allow."""
-    if isinstance(arcs.margins, MildMargin):
-        return arcs.leaves.size[arcs.leaf] * (WIDEST * max(arcs.margins.slope_ranges)) > CALM
-    return ~arcs.contested & arcs.divisible()
 
 
 def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:

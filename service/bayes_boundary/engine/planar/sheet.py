@@ -57,8 +57,6 @@ def _flat(places: Floats) -> Ints:
 def _stack(leaves: Leaves) -> tuple[Ints, int]:
     """The flat index of each leaf's first node, and the number of bands."""
     row, across = leaves.corner / leaves.size
-    if len(leaves.contenders) == 2 and leaves.size.max() == leaves.size.min() >= ROOTS / BAND:
-        return (WIDTH * row + across).astype(int), 1  # one coarse grid, which is a sheet as it is
     band = np.floor(across / BAND)
     keys = np.array([row, band, leaves.size, leaves.pair])
     order = np.lexsort(keys)
