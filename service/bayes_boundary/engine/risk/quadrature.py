@@ -10,18 +10,13 @@ from ..errors import TooManyCellsError
 from ..gaussians import Gaussians
 from ..planar.arcs import Arcs
 from ..planar.leaves import ROOTS
+from .rules import NODE_GAP, NODES, RATES, RULES
 
-PRECISION = 1e-11  # the integrand needs tangents, which are only as good as the last Newton step
+PRECISION = 3e-6  # of a cell, for the last Newton step at a node, which leaves the square of that
 ACCURACY = 3e-10  # of an arc's integral, relative to the density along it
 LONGEST = 3.0  # standard deviations: a longer arc could hide a Gaussian between two nodes
 OUT_OF_SIGHT = 1.0  # a Gaussian this far beyond the reach is not integrated, and counts as doubt
 NEAR = 4.0  # nearer than this, dθ is not smooth, and (1 − exp(−r²/2)) dθ is integrated instead
-
-# Two Gauss–Legendre rules on [0, 1]: the finer gives the integral, and their difference its doubt.
-(_COARSE, _COARSE_WEIGHTS), (_FINE, _FINE_WEIGHTS) = (np.polynomial.legendre.leggauss(n) for n in (7, 8))
-NODES = (np.concatenate([_COARSE, _FINE]) + 1) / 2
-RULES = np.array([[*0 * _COARSE, *_FINE_WEIGHTS], [*-_COARSE_WEIGHTS, *_FINE_WEIGHTS]]) / 2
-NODE_GAP = float(np.diff(np.sort(NODES)).max())
 
 
 class Integrals:
@@ -76,7 +71,7 @@ class Integrals:
         exposure = length * exp_in_place(-0.5 * distance**2) / (2 * np.pi)
         thinness = self._gaussians.thinness[seen, None] ** 2  # magnifies the rounding of a covariance
         shift = EPSILON * (sharpness + 2 * thinness * (distance + 1) + 4 * (distance + 2) ** 2)
-        rounding = exposure * shift + PRECISION / 4 * (exposure + near * abs(swept))
+        rounding = exposure * shift + PRECISION**2 / 4 * (exposure + near * abs(swept))
         tie = exposure * sharpness * _slip(arcs)
         good &= abs(doubt) <= ACCURACY * exposure + rounding + tie + negligible
         good &= (length < LONGEST) | (distance > self._reach)
@@ -96,8 +91,9 @@ class Integrals:
 def _nodes(arcs: Arcs) -> Floats:
     """x, y and their rates, (4, node, arc)."""
     each = replace(arcs[np.arange(len(arcs)).repeat(len(NODES))], precision=PRECISION)
-    points = each.at(np.tile(NODES, len(arcs))).reshape(5, len(arcs), -1).mT
-    return np.concatenate([points[:2], arcs.velocity(points[2:4])])
+    points = each.at(np.tile(NODES, len(arcs)))[:2].reshape(2, len(arcs), -1).mT
+    travelled = np.concatenate([points, arcs.ends[:2, 1:]], axis=1) - arcs.ends[:2, :1]
+    return np.concatenate([points, RATES @ travelled])
 
 
 def _polar(whiteners: Floats, means: Floats, nodes: Floats) -> tuple[Floats, Floats]:
