@@ -4,7 +4,7 @@ import pytest
 from bayes_boundary.engine.enclosure import enclose
 from bayes_boundary.engine.mild import fastest_margins
 from bayes_boundary.schemas.requests import RiskRequest
-from tests.support.models import awkward, esl, moved
+from tests.support.models import awkward, esl, moved, tilted
 from tests.support.oracle import Oracle
 
 
@@ -18,7 +18,12 @@ def margins_of(given):
 
 @pytest.mark.parametrize("close", [False, True])
 @pytest.mark.parametrize(
-    "given", [esl(np.random.default_rng(0)), *(awkward(seed)["model"] for seed in (0, 1, 2, 4, 5, 6))]
+    "given",
+    [
+        esl(np.random.default_rng(0)),
+        tilted(np.random.default_rng(0), 2, 50),
+        *(awkward(seed)["model"] for seed in (0, 1, 2, 4, 5, 6)),
+    ],
 )
 def test_the_bounds_hold_all_over_cells_of_every_size(given, close):
     given = in_unit_square(given)

@@ -49,15 +49,15 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
     radius, scale = np.maximum(halves[0], halves[1]), 1 / terms.totals
     # Each term's |∂δ| along x and y is at most `steep`, and its |δ| at most `stray`.
     steep = terms.gradients - terms.sides[1:, :, None]
-    series = _second_order(steep, terms.weights, scale * radius) if close else None
+    series = _second_order(steep, terms.weights, scale, radius) if close else None
     np.abs(steep, out=steep)
     stray = steep[0] + steep[1]
     if terms.precisions is None:
-        curving = None
+        net_precision = None
         stray *= radius
     else:
         precision = weighted_sum(terms.precisions, terms.weights) * scale
-        curving = _slopes(precision[:, 0] - precision[:, 1], radius)
+        net_precision = precision[:, 0] - precision[:, 1]
         steep += _slopes(terms.precisions - precision[:, :, None], radius)
         stray += steep[0]
         stray += steep[1]
@@ -70,18 +70,23 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
     swing = weighted_sum(steep, growth) * scale
     spread = (swing[0] + swing[1]) * (radius / 2)
     excess, drift = np.log1p(spread) + overflow, swing[:, 0] + swing[:, 1]
+    if net_precision is not None:
+        drift += (curving := _slopes(net_precision.copy(), radius))
     if series:
-        net, leading = series
+        covariance, leading = series
+        hessian = covariance - (0 if net_precision is None else net_precision)
+        drift = np.minimum(
+            drift, _slopes(hessian, radius) + (abs(swing - leading) + swing * spread).sum(axis=1)
+        )
+        net = _slopes(covariance, radius)
         remainder = abs(2 * spread - (leading[0] + leading[1]) * radius) + spread * spread
         together = ((net[0] + net[1]) * radius + remainder[0] + remainder[1]) / 2
         excess = np.minimum(excess, together + np.broadcast_to(overflow, spread.shape).sum(axis=0))
-        drift = np.minimum(drift, net + (abs(swing - leading) + swing * spread).sum(axis=1))
 
     excess /= 2
     bounds.middle += excess[0] - excess[1]
     slack = np.add(excess[0] + excess[1], bounds.noise, out=bounds.slack)
-    if curving is not None:
-        drift += curving
+    if net_precision is not None:
         slack += (curving[0] + curving[1]) * (radius / 2)
     tilt = abs(np.multiply(bounds.slope, halves, out=bounds.slope))
     np.add(tilt[0] + tilt[1], slack, out=bounds.reach)
@@ -102,12 +107,20 @@ def _growth(terms: Terms, stray: Floats, capped: bool) -> tuple[Floats, Floats |
     return growth, overflow
 
 
-def _second_order(departures: Floats, weights: Floats, scale: Floats) -> tuple[Floats, Floats]:
-    """The slope of dᵀCd/2 with the sides' covariances cancelled, and the part of `swing` that it replaces."""
+def _second_order(
+    departures: Floats, weights: Floats, scale: Floats, radius: Floats
+) -> tuple[Floats, Floats]:
+    """One side's covariance less the other's, as xx, yy, xy, and the part of `swing` that they replace."""
     weighted = departures * weights
-    covariance = np.einsum("istn,jstn->ijsn", weighted, departures) * scale
-    leading = weighted_sum(np.abs(weighted, out=weighted), abs(departures).sum(axis=0)) * scale
-    return abs(covariance[:, :, 0] - covariance[:, :, 1]).sum(axis=0), leading
+    squares, mixed = (
+        np.einsum("dstn,dstn->dsn", weighted, departures),
+        weighted_sum(departures[1:], weighted[0]),
+    )
+    covariance = np.concatenate([squares, mixed]) * scale
+    sizes = abs(departures)
+    sizes[0] += sizes[1]
+    leading = weighted_sum(np.abs(weighted, out=weighted), sizes[0]) * (scale * radius)
+    return covariance[:, 0] - covariance[:, 1], leading
 
 
 def _slopes(hessian: Floats, radius: Floats) -> Floats:

@@ -21,6 +21,7 @@ COARSE_FLOOR = 2e-4
 WIDEST_BLUR = 1e-4  # a crossing of many lines is this flat; anything flatter is refused
 FEW = 1200  # cells times terms
 DEEP = 1e-3  # of the square
+DENSE = 50  # so many terms a side overlap until their curvatures all but cancel
 CROWD = 8  # a coarse cell with more contenders is split without trying all their pairs
 
 
@@ -56,6 +57,7 @@ def prove(margins: Margins, detail: Detail) -> Leaves:
         corners, contenders = joined(undecided)
         # Close rivals show as a level that settles little, or as a proof that goes deep.
         close = corners.shape[1] > 0.8 * count * parts * parts or size < DEEP * ROOTS
+        close |= margins.length >= DENSE and size <= 1 / 4
         # A level has a fixed cost, so a few cells are split finely.
         parts = 4 if corners.shape[1] * len(margins.problem.gaussians) < FEW else 2
     return Leaves(*joined(found))
