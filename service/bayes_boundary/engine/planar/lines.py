@@ -1,9 +1,11 @@
 """Boundaries and contours as polylines."""
 
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
 from ..errors import PrecisionError, TooAlikeError
@@ -26,9 +28,13 @@ PRECISION = 2e-5  # of a cell, for the last Newton step, which leaves about 1e-1
 
 def boundary(problem: Problem, window: Window, tolerance: float) -> list[Line]:
     """The whole boundary in the window. The tolerance is a distance with the window as the unit square."""
-    lines = trace(window.to_unit(problem), tolerance, EXACT + 4 * window.resolution)
-    placed = [line.through(window.from_unit(line.points)) for line in lines]
-    return [line for line in placed if not line.closed or np.count_nonzero(line.points - line.points[0])]
+    if not (lines := trace(window.to_unit(problem), tolerance, EXACT + 4 * window.resolution)):
+        return []
+    shapes = _thinned(lines, tolerance)
+    points, stops = window.from_unit(shapely.get_coordinates(shapes)), shapely.get_num_coordinates(shapes)
+    spans = pairwise(accumulate(stops.tolist(), initial=0))
+    placed = [line.through(points[start:stop]) for line, (start, stop) in zip(lines, spans, strict=True)]
+    return [line for line in placed if not line.closed or _has_an_inside(line.points)]
 
 
 def contour(problem: Problem, window: Window, tolerance: float, label: int, level: float) -> list[Line]:
@@ -57,7 +63,7 @@ def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
         isinstance(margins, MildMargin)
         and (lines := swift_lines(margins, parts_for_sag, exactness)) is not None
     ):
-        return _thin(lines, tolerance)
+        return lines
     for leaves in prove(margins, Detail(tolerance, BUMP * tolerance)).strips():
         arcs = march(margins, leaves, PRECISION)
         _require_exact_vertices(arcs, exactness)
@@ -65,7 +71,7 @@ def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
         fresh = ~arcs.contested & arcs.divisible()  # contested arcs have been halved already
         arcs = arcs.refine(lambda own: parts_for_sag(own.sag()), arcs.axis >= 0, halve=fresh)
         stretches += _stretches(arcs, tolerance)
-    return _thin(join(stretches, tolerance), tolerance)
+    return join(stretches, tolerance)
 
 
 def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
@@ -95,10 +101,13 @@ def _is_speck(line: Line, axes: Ints, tolerance: float) -> bool:
     return bool(shapely.buffer(shapely.polygons(line.points), -tolerance / 2, quad_segs=1).is_empty)
 
 
-def _thin(lines: list[Line], tolerance: float) -> list[Line]:
-    """Drop the vertices that are not needed. A line too small for the tolerance still keeps its shape."""
+def _thinned(lines: list[Line], tolerance: float) -> NDArray[np.object_]:
+    """Without the vertices that are not needed. A line too small for the tolerance still keeps its shape."""
     shapes = np.fromiter((shapely.linestrings(line.points) for line in lines), object)
     slack = np.minimum(THINNING * tolerance, shapely.length(shapes) / 200)
-    shapes = shapely.simplify(shapes, slack, preserve_topology=False)
-    thinned = [line.through(shapely.get_coordinates(own)) for line, own in zip(lines, shapes, strict=True)]
-    return [line for line in thinned if not line.closed or len(line.points) > 3]
+    thinned: NDArray[np.object_] = shapely.simplify(shapes, slack, preserve_topology=False)
+    return thinned
+
+
+def _has_an_inside(ring: Floats) -> bool:
+    return len(ring) > 3 and bool(np.count_nonzero(ring - ring[0]))
