@@ -9,7 +9,7 @@ from itertools import accumulate
 import numpy as np
 from skimage.measure import find_contours
 
-from ..arrays import Floats, Ints, runs
+from ..arrays import Floats, Ints, ragged, runs
 from ..margins import Margins
 from .arcs import Arcs, project
 from .leaves import Leaves
@@ -84,8 +84,9 @@ def _stitch(tails: Ints, points: Floats, edges: Floats) -> Ints:
     following = _match(edges.take(np.concatenate([exits, entries]), axis=1))
     linked = following >= 0
     points[:, entries[following[linked]]] = points.take(exits[linked], axis=1)
-    pieces = [slice(*ends) for ends in zip(starts.tolist(), stops.tolist(), strict=True)]
-    return np.concatenate([tails[pieces[piece]] for chain in chains(following.tolist()) for piece in chain])
+    order = np.array([piece for chain in chains(following.tolist()) for piece in chain])
+    piece, rank = ragged((stops - starts)[order])
+    return entries[order][piece] + rank
 
 
 def _match(edges: Floats) -> Ints:
