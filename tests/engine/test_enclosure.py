@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
 from bayes_boundary.engine.enclosure import enclose
 from bayes_boundary.engine.mild import fastest_margins
@@ -39,3 +40,13 @@ def test_the_bounds_hold_all_over_cells_of_every_size(given, close):
         assert (
             abs(gradient.T * halves - bounds.slope) <= bounds.drift + 1e-9 * (1 + abs(bounds.slope))
         ).all()
+
+
+@pytest.mark.parametrize("zoom", [1, 3, 10, 30])
+def test_the_margin_keeps_its_digits_whether_or_not_its_sides_would_underflow(zoom):
+    given = moved(tilted(np.random.default_rng(0), 2, 10), np.eye(2) / 8 / zoom, 0.5)
+    points = np.random.default_rng(0).random((2, 1000))
+    value, gradient, rounding = Oracle(given).margin(0, 1, points.T)
+    found = margins_of(given).evaluate(np.zeros(1000, int), points)
+    assert (abs(found[0] - value) <= found[3] + rounding).all()
+    assert_allclose(found[1:3].T, gradient, rtol=1e-8)

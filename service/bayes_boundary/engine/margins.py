@@ -14,9 +14,10 @@ from .arrays import Floats, Ints, Mask, runs
 from .budget import chunks
 from .model import Problem
 from .quadratics import Quadratics, quadratics
-from .terms import Terms, homogeneous, margin, weigh
+from .terms import CORNERS, Terms, homogeneous, margin, weigh
 
 ABSENT = -1e300  # the log weight of the terms that pad a side to the common length
+FAINT = -400.0  # a side above this is still far above its NEGLIGIBLE terms
 _SIDES = np.array([[1.0], [-1.0]])
 
 
@@ -77,11 +78,25 @@ class Margins:
             values, precisions = np.empty((maps.shape[1], len(pairs))), precisions.repeat(stops - starts, -1)
             for own, start, stop in zip(maps, starts.tolist(), stops.tolist(), strict=True):
                 np.matmul(own, basis[:, start:stop], out=values[:, start:stop])
-        rows = values.reshape(len(self._quadratics.maps), 2, -1, len(pairs))
+        logs, gradients = self._logs_and_gradients(values)
+        curving = precisions if len(precisions) else None
+        return weigh(logs, gradients, curving, self._quadratics.unseen, self._needs_rescaling)
+
+    def _logs_and_gradients(self, values: Floats) -> tuple[Floats, Floats]:
+        """From what the maps give, which is overwritten."""
+        rows = values.reshape(len(self._quadratics.maps), 2, -1, values.shape[1])
         logs = rows[0]
         for white in rows[3:]:
             logs -= np.square(white, out=white)
-        return weigh(logs, rows[1:3], precisions if len(precisions) else None, self._quadratics.unseen)
+        return logs, rows[1:3]
+
+    @cached_property
+    def _needs_rescaling(self) -> bool:
+        """Not if each side has a term that stays in range. A term's log is concave, so least at a corner."""
+        if len(self.first) > 1 or len(self._quadratics.maps) < 5:  # a linear part can rise above 0
+            return True
+        logs, _ = self._logs_and_gradients(self._only_pair[0][0] @ CORNERS)
+        return bool(logs.min(axis=2).max(axis=1).min() < FAINT)
 
     @cached_property
     def _quadratics(self) -> Quadratics:

@@ -13,12 +13,11 @@ from .budget import CHUNK
 from .margins import Margins
 from .model import Problem
 from .quadratics import COMPACT, cancelled
-from .terms import Terms, homogeneous, margin
+from .terms import CORNERS, Terms, homogeneous, margin
 
 MILD = 440.0  # sums of terms whose logs are within ± this neither overflow nor underflow
 PADDING = 50.0  # a side is padded with copies of a term, with logs lower by this, which rounding loses
 _FIRST, _SECOND = np.array([[0], [1]])
-_CORNERS = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1]])
 
 
 def fastest_margins(problem: Problem) -> Margins:
@@ -42,7 +41,7 @@ def fastest_margins(problem: Problem) -> Margins:
     maps[..., 2] += np.log(abs(gains.take(members)))
     shorter = int(len(sides[1]) < len(sides[0]))
     maps[shorter, len(sides[shorter]) :, 2] -= PADDING
-    if abs(maps.reshape(-1, 3).dot(_CORNERS)).max() > MILD:
+    if abs(maps.reshape(-1, 3).dot(CORNERS)).max() > MILD:
         return Margins(problem)
     return MildMargin(problem, maps, cancelled(slopes, centre))
 

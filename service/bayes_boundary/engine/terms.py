@@ -7,6 +7,7 @@ import numpy as np
 from .arrays import EPSILON, Floats
 
 NEGLIGIBLE = -600.0  # lower logs are raised to this: arithmetic that underflows is slow
+CORNERS = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1]])  # of the unit square, as `homogeneous`
 _DIFFERENCES = np.kron(np.eye(4, 3), [1, -1])
 _ROUNDINGS = np.full(6, 2 * EPSILON)
 
@@ -31,13 +32,16 @@ def margin(sides: Floats, unseen: float) -> Floats:
     return rows
 
 
-def weigh(logs: Floats, gradients: Floats, precisions: Floats | None, unseen: float = 0.0) -> Terms:
-    """Relative to the largest term of each side, so that no side underflows."""
-    sides, tops = np.empty((3, 2, logs.shape[2])), logs.max(axis=1)
-    logs -= tops[:, None]
+def weigh(
+    logs: Floats, gradients: Floats, precisions: Floats | None, unseen: float = 0.0, rescale: bool = True
+) -> Terms:
+    """Rescaling takes each side relative to its largest term, so that it cannot underflow."""
+    sides = np.zeros((3, 2, logs.shape[2]))
+    if rescale:
+        logs -= logs.max(axis=1, out=sides[0])[:, None]
     weights = logs.clip(NEGLIGIBLE, 0)
     totals = np.exp(weights, out=weights).sum(axis=1)
-    np.add(tops, np.log(totals), out=sides[0])
+    sides[0] += np.log(totals)
     np.divide(weighted_sum(gradients, weights), totals, out=sides[1:])
     return Terms(logs, weights, gradients, precisions, totals, sides, unseen)
 

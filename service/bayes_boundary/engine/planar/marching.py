@@ -86,7 +86,8 @@ def _stitch(tails: Ints, points: Floats, edges: Floats) -> Ints:
     points[:, entries[following[linked]]] = points.take(exits[linked], axis=1)
     order = np.array([piece for chain in chains(following.tolist()) for piece in chain])
     piece, rank = ragged((stops - starts)[order])
-    return entries[order][piece] + rank
+    stitched: Ints = entries[order][piece] + rank
+    return stitched
 
 
 def _match(edges: Floats) -> Ints:
