@@ -10,8 +10,8 @@ from bayes_boundary.engine.enclosure import enclose
 from bayes_boundary.engine.margins import Margins
 from bayes_boundary.engine.mild import MildMargin, fastest_margins
 from bayes_boundary.engine.planar.cells import prove
+from bayes_boundary.engine.planar.lattice import proven_grid, sieve
 from bayes_boundary.engine.planar.leaves import ROOTS, position
-from bayes_boundary.engine.planar.sieve import proven_grid, sieve
 from bayes_boundary.schemas.requests import BoundaryRequest
 from tests.support.calls import call
 from tests.support.models import box, brink, esl, mixture, model, singles, tied
@@ -102,6 +102,15 @@ def test_a_sliver_between_two_nodes_of_the_frame_is_found(shift):
     outer = mixture([(shift - 1, 0), (shift + 1, 0)], 0.2)
     middle = mixture([(shift, 1)], 0.2)
     assert len(try_boundary(model=model(outer, middle), bounds=box(-2, 3, -5, 1e-3), tolerance=1e-5)) == 1
+
+
+def test_sides_whose_ratio_would_overflow_have_a_boundary():
+    request = {
+        "model": model(mixture([(0, 0), (10, 0)]), mixture([(-10, 0), (-10, 1)])),
+        "bounds": box(-8, 37, -2, 2),
+    }
+    assert isinstance(fast_and_plain(request)[0], MildMargin)
+    assert len(try_boundary(**request)) == 1
 
 
 @pytest.mark.parametrize(

@@ -53,12 +53,13 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
     np.abs(steep, out=steep)
     stray = steep[0] + steep[1]
     if terms.precisions is None:
-        net_precision = None
+        bending = np.zeros((3, len(radius)))
         stray *= radius
     else:
         precision = weighted_sum(terms.precisions, terms.weights) * scale
-        net_precision = precision[:, 0] - precision[:, 1]
-        steep += _slopes(terms.precisions - precision[:, :, None], radius)
+        bending = precision[:, 1] - precision[:, 0]  # the Hessian of f, without the sides' covariances
+        departures = terms.precisions - precision[:, :, None]
+        steep += _slopes(np.abs(departures, out=departures), radius)
         stray += steep[0]
         stray += steep[1]
         stray *= radius / 2
@@ -69,16 +70,13 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
     # Σ w exp δ − 1 lies in [0, spread], as Σ w δ = 0 and exp D − 1 − D ≤ (exp D − 1) D / 2.
     swing = weighted_sum(steep, growth) * scale
     spread = (swing[0] + swing[1]) * (radius / 2)
-    excess, drift = np.log1p(spread) + overflow, swing[:, 0] + swing[:, 1]
-    if net_precision is not None:
-        drift += (curving := _slopes(net_precision.copy(), radius))
+    curving = _slopes(abs(bending), radius)
+    excess, drift = np.log1p(spread) + overflow, swing[:, 0] + swing[:, 1] + curving
     if series:
         covariance, leading = series
-        hessian = covariance - (0 if net_precision is None else net_precision)
-        drift = np.minimum(
-            drift, _slopes(hessian, radius) + (abs(swing - leading) + swing * spread).sum(axis=1)
-        )
-        net = _slopes(covariance, radius)
+        rest = (abs(swing - leading) + swing * spread).sum(axis=1)
+        drift = np.minimum(drift, _slopes(abs(covariance + bending), radius) + rest)
+        net = _slopes(abs(covariance), radius)
         remainder = abs(2 * spread - (leading[0] + leading[1]) * radius) + spread * spread
         together = ((net[0] + net[1]) * radius + remainder[0] + remainder[1]) / 2
         excess = np.minimum(excess, together + np.broadcast_to(overflow, spread.shape).sum(axis=0))
@@ -86,8 +84,7 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
     excess /= 2
     bounds.middle += excess[0] - excess[1]
     slack = np.add(excess[0] + excess[1], bounds.noise, out=bounds.slack)
-    if net_precision is not None:
-        slack += (curving[0] + curving[1]) * (radius / 2)
+    slack += (curving[0] + curving[1]) * (radius / 2)
     tilt = abs(np.multiply(bounds.slope, halves, out=bounds.slope))
     np.add(tilt[0] + tilt[1], slack, out=bounds.reach)
     np.multiply(drift, halves, out=bounds.drift)
@@ -123,9 +120,8 @@ def _second_order(
     return covariance[:, 0] - covariance[:, 1], leading
 
 
-def _slopes(hessian: Floats, radius: Floats) -> Floats:
-    """The most that dᵀHd/2 slopes along x and along y, given xx, yy, xy."""
-    sizes = np.abs(hessian, out=hessian)
+def _slopes(sizes: Floats, radius: Floats) -> Floats:
+    """The most that dᵀHd/2 slopes along x and along y, written over the sizes of H's xx, yy, xy."""
     slopes = sizes[:2]
     slopes += sizes[2]
     slopes *= radius

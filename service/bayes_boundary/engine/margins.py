@@ -93,7 +93,7 @@ class Margins:
     @cached_property
     def _needs_rescaling(self) -> bool:
         """Not if each side has a term that stays in range. A term's log is concave, so least at a corner."""
-        if len(self.first) > 1 or len(self._quadratics.maps) < 5:  # a linear part can rise above 0
+        if len(self.first) > 1 or not self._quadratics.peaked:
             return True
         logs, _ = self._logs_and_gradients(self._only_pair[0][0] @ CORNERS)
         return bool(logs.min(axis=2).max(axis=1).min() < FAINT)

@@ -67,12 +67,13 @@ class MildMargin(Margins):
         return margin(self._sides(np.exp(logs, out=logs)), self.unseen)
 
     def on_grid(self, lines: Floats) -> Floats:
-        """The margin, by x and then y, where these lines (2, n) cross. Each term is g(x) h(y)."""
+        """f, by x and then y, where these lines (2, n) cross. Each term is g(x) h(y)."""
         logs = self._gradients * lines[:, None, None]
         logs += self._maps[..., 2:] / 2
         factors = np.exp(logs, out=logs)
-        a, b = factors[0].mT @ factors[1]
-        values: Floats = np.log(np.divide(a, b, out=a), out=a)
+        sides = factors[0].mT @ factors[1]
+        np.log(sides, out=sides)  # their ratio can overflow
+        values: Floats = sides[0] - sides[1]
         return values
 
     def _terms(self, pairs: Ints, points: Floats) -> Terms:

@@ -21,6 +21,11 @@ class Quadratics(NamedTuple):
     precisions: Floats  # (3, gaussians): xx, yy, xy; empty if all are equal
     unseen: float  # the size of what cancels within row 0
 
+    @property
+    def peaked(self) -> bool:
+        """Whether both axes are squared, which leaves row 0 empty and no log above its peak."""
+        return len(self.maps[3:]) == 2
+
 
 def quadratics(gaussians: Gaussians) -> Quadratics:
     whiteners, centre = gaussians.whiteners.swapaxes(0, 1) * 0.5**0.5, gaussians.means[0]

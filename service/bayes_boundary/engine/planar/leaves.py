@@ -21,7 +21,7 @@ _OUTERMOST = 0.5 - 1.001 * INSET
 
 
 def position(grid: Floats) -> Floats:
-    """Grid coordinates (..., 2, n), which are exact binary fractions of a root cell, in the unit square."""
+    """Grid coordinates (..., 2, n), which count root cells, in the unit square."""
     places: Floats = INSET + grid * (_LINEAR + _SQUARE * grid)
     return places
 
@@ -51,7 +51,7 @@ def off_frame(points: Floats) -> Mask:
 
 
 def to_frame(points: Floats) -> Floats:
-    """With those that are moved out to the square's edges."""
+    """The points, with those on the grid's outermost lines moved out to the square's edges."""
     return np.where(off_frame(points), points, np.rint(points))
 
 
@@ -60,7 +60,7 @@ class Leaves:
     """The cells that a boundary may cross, once for each pair of decisions that may meet there."""
 
     pair: Ints
-    corner: Floats  # (2, n), in grid coordinates
+    corner: Floats  # (2, n), in grid coordinates: exact binary fractions
     size: Floats
     axis: Ints  # along which the margin is strictly monotone; -1 in a cell too small to matter
     overhang: Floats  # the step along that axis to the other half of a domino, or 0

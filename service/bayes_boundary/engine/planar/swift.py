@@ -1,4 +1,4 @@
-"""The fast path beside all five steps, for a mild margin: contour one proven grid, and settle the points.
+"""The fast path beside `lines.trace`, for a mild margin: contour one proven grid, and settle the points.
 
 Whatever it is not sure of gives None, and the plain path takes over.
 """
@@ -13,12 +13,12 @@ from .. import budget
 from ..arrays import Floats, Ints
 from ..mild import MildMargin
 from .junctions import Line
+from .lattice import proven_grid
 from .leaves import off_frame, position, to_frame
-from .sieve import proven_grid
 
 STEPS = 10  # of Newton's method
 LAST_STEP = 2e-7  # which leaves about 1e-11
-LONGEST_STEP = 0.05
+LONGEST_STEP = 0.05  # after a longer one, a point could be anywhere
 ASKEW = 0.5  # the least cosine between a chord and the boundary at its ends
 
 
@@ -35,25 +35,29 @@ def swift_lines(
     # The first step's tangents already show where points are missing, so old and new settle together.
     for count in range(STEPS):
         found = margin.evaluate(np.zeros(points.shape[1], int), points)
-        points -= (step := _newton_step(points, found[0], found[1:3]))
+        values, gradient, rounding = found[0], found[1:3], found[3]
+        points -= (step := _newton_step(points, values, gradient))
         if (longest := abs(step).max()) > LONGEST_STEP:
-            break
+            return None
         if count and longest > LAST_STEP:
             continue
-        lengths, cosines = _chords(points, found[1:3], lasts)
-        # A cubic strays from its chord by at most a quarter of its length times its end slope.
+        lengths, cosines = _chords(points, gradient, lasts)
+        # As `Arcs.sag`, but with the tangent for the sine: no cell's height limits these arcs.
         parts = parts_for_sag(lengths * np.sqrt(np.maximum(cosines, ASKEW) ** -2 - 1) / 4)
         if (total := parts.sum()) > budget.current().max_cells:
-            break
+            return None
         if total > len(parts):
             points, lasts = _divide(points, lasts, parts)
         elif longest <= LAST_STEP:
-            vague = found[3] > exactness * np.hypot(found[1], found[2])
-            if np.count_nonzero(vague) or lengths.dot(cosines < ASKEW) > exactness / 10:
-                break
-            path = to_frame(points).T
-            return [Line(0, 1, path[start + 1 : last + 1]) for start, last in pairwise([-1, *lasts.tolist()])]
+            vague = np.count_nonzero(rounding > exactness * np.hypot(gradient[0], gradient[1]))
+            astray = lengths.dot(cosines < ASKEW) > exactness / 10  # a point may have changed branch
+            return None if vague or astray else _lines(points, lasts)
     return None
+
+
+def _lines(points: Floats, lasts: Ints) -> list[Line]:
+    path = to_frame(points).T
+    return [Line(0, 1, path[before + 1 : last + 1]) for before, last in pairwise([-1, *lasts.tolist()])]
 
 
 def _newton_step(points: Floats, values: Floats, gradient: Floats) -> Floats:

@@ -35,7 +35,7 @@ RARE = 1e-4  # an error less certain than this share of itself is computed again
 WIDEST_GAP = 1e-2  # between loose ends. Wide ones open only where there is no mass, and cells stay coarse
 THIN = 100.0  # a model with no Gaussian this thin is not worth shearing
 WORST = 1e-6  # an answer less certain than this is refused
-# The integrals find bumps by themselves, but need tangents that stand well clear of rounding.
+# The integrals find bumps by themselves, but need slopes that stand well clear of rounding.
 DETAIL = Detail(tolerance=1e-13, bump=1e-5, blur=1000)
 PRECISION = 1e-7  # of a cell, for the last Newton step at an arc's end
 UNIT_SQUARE = Window(np.zeros(2), np.ones(2))

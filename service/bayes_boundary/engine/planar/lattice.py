@@ -15,7 +15,8 @@ from ..mild import MildMargin
 from .leaves import ROOTS, WIDEST, boxes, children, position
 
 CALM = 2.4  # two terms whose logs drift apart by less than this across a cell cannot hide a bend in it
-COARSEST, FINEST = 4, 200  # cells along a side
+COARSEST, FINEST = 4, 200  # cells along a side, at the start
+MOST_UNSURE = 18  # cells for each line of the grid. More mean close rivals, which `cells.py` is made for
 LEVELS, MOST_SPLIT = 3, 60  # the levels of the proof, and the cells that each may split
 SHEER = 4.0  # where the boundary may turn back across an edge, its slope is at most twice this
 
@@ -26,13 +27,15 @@ class Grid(NamedTuple):
 
 
 def proven_grid(margin: MildMargin) -> Grid | None:
-    """None if it would take too many lines."""
+    """None if it would take too many lines, or if `cells.py` is likely to be faster."""
     side = max(math.ceil(max(margin.slope_ranges) / CALM), COARSEST)
     if side > FINEST:
         return None
     (lines, places), size = _even_lines(side), ROOTS / side
     values = margin.on_grid(places)
     corners = sieve(margin, values) * size
+    if corners.shape[1] > MOST_UNSURE * side:
+        return None
     for level in range(LEVELS):
         corners = corners.compress(_unproven(margin, *boxes(corners, size)), axis=1)
         if not corners.size:
@@ -61,10 +64,12 @@ def sieve(margin: MildMargin, values: Floats) -> Floats:
 
 
 def _unproven(margin: MildMargin, centres: Floats, halves: Floats) -> Mask:
-    """A cell on the frame must be monotone along it, as no cell beyond would show a second crossing."""
+    """The cells with neither a sign nor a good axis."""
     bounds = enclose(margin, np.zeros(centres.shape[1], int), centres, halves, close=False)
     least = abs(bounds.slope) - bounds.drift
+    # Rows are for x and y, and [::-1] gives each the other axis's.
     flat = SHEER * least <= bounds.drift[::-1]
+    # No cell beyond the frame would show a second crossing, so it must be monotone.
     grazed = (abs(centres - 0.5) + halves > 0.5 - 1e-9)[::-1] & (least <= 0)
     unproven: Mask = (abs(bounds.middle) <= bounds.reach) & (flat[0] & flat[1] | grazed[0] | grazed[1])
     return unproven
