@@ -5,7 +5,7 @@ from scipy.special import ndtr
 
 from tests.support.calls import call
 from tests.support.cases import PLANAR, ball, ball_error, conic_error, qam_error
-from tests.support.models import esl, mixture, model, moved, qam, singles, tilted
+from tests.support.models import ellipse, esl, mixture, model, moved, qam, singles, tilted
 from tests.support.oracle import Oracle
 from tests.support.trials import try_risk
 
@@ -23,6 +23,17 @@ def test_the_error_is_within_its_uncertainty(case):
 @pytest.mark.parametrize("name", [name for name in PLANAR if name not in KNOWN])
 def test_turning_a_model_leaves_its_risk(name):
     try_risk(PLANAR[name].model)
+
+
+def test_the_uncertainty_holds_along_needles():
+    rng = np.random.default_rng(346)
+
+    def needle():
+        long = 10 ** rng.uniform(-1, 0.5)
+        return ellipse(long, long * 10 ** rng.uniform(-4, 0), rng.uniform(0, 3))
+
+    counts = rng.integers(1, 3, rng.integers(2, 4))
+    try_risk(model(*(mixture(rng.normal(0, 1, (k, 2)), [needle() for _ in range(k)]) for k in counts)))
 
 
 @pytest.mark.parametrize("dimension", [1, 2])
