@@ -5,6 +5,7 @@ import pytest
 import shapely
 from numpy.testing import assert_allclose
 
+from bayes_boundary.api.problems import RefusalError
 from bayes_boundary.engine.planar.leaves import position
 from tests.support.calls import call
 from tests.support.cases import BOOK, PARABOLA, PLANAR
@@ -117,3 +118,9 @@ def test_reordering_classes_and_components_changes_only_the_labels(seed):
         *(mixture(one["means"][::-1], one["covariances"][::-1]) for one in given["classes"][::-1])
     )
     assert _drawn(backwards, box(-7, 7)).hausdorff_distance(_drawn(given, box(-7, 7))) < 14 * 2e-4
+
+
+@pytest.mark.parametrize("variance", [1e8, 1e16, 1e17, 1e100])
+def test_a_boundary_that_rounding_hides_is_refused_and_not_left_out(variance):
+    with pytest.raises(RefusalError, match="tie to within the rounding"):
+        call("boundary", model=singles([(0, 0), (1, 0.5)], variance), bounds=box(-1, 2))

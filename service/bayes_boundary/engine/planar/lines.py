@@ -15,7 +15,7 @@ from ..window import Window
 from .arcs import Arcs
 from .cells import Detail, prove
 from .junctions import Line, join
-from .leaves import to_frame
+from .leaves import position, to_frame
 from .marching import march
 from .rivals import keep_winning
 from .swift import swift_lines
@@ -67,6 +67,7 @@ def trace(problem: Problem, tolerance: float, exactness: float) -> list[Line]:
     for leaves in prove(margins, Detail(tolerance, BUMP * tolerance)).strips():
         arcs = march(margins, leaves, PRECISION)
         _require_exact_vertices(arcs, exactness)
+        _require_a_visible_margin(arcs)
         arcs = keep_winning(arcs)
         fresh = ~arcs.contested & arcs.divisible()  # contested arcs have been halved already
         arcs = arcs.refine(lambda own: parts_for_sag(own.sag()), arcs.axis >= 0, halve=fresh)
@@ -80,6 +81,15 @@ def _require_exact_vertices(arcs: Arcs, exactness: float) -> None:
     vague = start[4] > 4 * exactness * np.hypot(start[2], start[3])
     if np.count_nonzero(vague) and (lengths := np.hypot(*arcs.chord)) @ vague > lengths.sum() / 2:
         raise TooAlikeError(*arcs.sides[:, vague.argmax()].tolist())
+
+
+def _require_a_visible_margin(arcs: Arcs) -> None:
+    """Refuse one that rounding hides altogether. Every node reads 0, which would pass for no boundary."""
+    if len(arcs) or not len(pairs := arcs.leaves.pair):
+        return
+    found = arcs.margins.evaluate(pairs, position(arcs.leaves.corner))
+    if (abs(found[:3]) < found[3]).all():
+        raise TooAlikeError(*arcs.margins.sides[:, pairs[0]].tolist())
 
 
 def _stretches(arcs: Arcs, tolerance: float) -> list[Line]:

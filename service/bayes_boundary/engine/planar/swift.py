@@ -25,10 +25,9 @@ ASKEW = 0.5  # the least cosine between a chord and the boundary at its ends
 def swift_lines(
     margin: MildMargin, parts_for_sag: Callable[[Floats], Ints], exactness: float
 ) -> list[Line] | None:
-    if (grid := proven_grid(margin)) is None:
+    grid = proven_grid(margin)
+    if not grid or not (contours := find_contours(grid.values, 0, positive_orientation="high")):
         return None
-    if not (contours := find_contours(grid.values, 0, positive_orientation="high")):
-        return []
     points = position(np.interp(np.concatenate(contours).T, np.arange(len(grid.lines)), grid.lines))
     lasts = np.array([*map(len, contours)]).cumsum() - 1
 
