@@ -53,7 +53,7 @@ def _widen(bounds: Enclosure, terms: Terms, halves: Floats, close: bool) -> None
     np.abs(steep, out=steep)
     stray = steep[0] + steep[1]
     if terms.precisions is None:
-        bending = np.zeros((3, len(radius)))
+        bending: Floats = np.zeros((3, len(radius)))
         stray *= radius
     else:
         precision = weighted_sum(terms.precisions, terms.weights) * scale

@@ -29,7 +29,7 @@ def swift_lines(
     if not grid or not (contours := find_contours(grid.values, 0, positive_orientation="high")):
         return None
     points = position(np.interp(np.concatenate(contours).T, np.arange(len(grid.lines)), grid.lines))
-    lasts = np.array([*map(len, contours)]).cumsum() - 1
+    lasts: Ints = np.array([*map(len, contours)]).cumsum() - 1  # the index of each line's last point
 
     # The first step's tangents already show where points are missing, so old and new settle together.
     for count in range(STEPS):
