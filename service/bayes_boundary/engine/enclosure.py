@@ -109,10 +109,8 @@ def _second_order(
 ) -> tuple[Floats, Floats]:
     """One side's covariance less the other's, as xx, yy, xy, and the part of `swing` that they replace."""
     weighted = departures * weights
-    squares, mixed = (
-        np.einsum("dstn,dstn->dsn", weighted, departures),
-        weighted_sum(departures[1:], weighted[0]),
-    )
+    squares = np.einsum("dstn,dstn->dsn", weighted, departures)
+    mixed = weighted_sum(departures[1:], weighted[0])
     covariance = np.concatenate([squares, mixed]) * scale
     sizes = abs(departures)
     sizes[0] += sizes[1]

@@ -8,13 +8,14 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..margins import Margins
+from ..terms import CORNERS
 from .leaves import ROOTS, Leaves, position
 
 BAND = 4 * ROOTS  # cells across
 WIDTH = BAND + 1  # nodes in a row
 APART = 3  # rows, which leaves an empty row of nodes between two leaves
 _STRIDES = np.array([WIDTH, 1.0])
-_CORNERS = np.array([[0.0, 0, 1, 1], [0, 1, 0, 1]])
+_CORNERS = CORNERS[:2]
 _CORNER_PLACES = _STRIDES.dot(_CORNERS).astype(int)
 
 
