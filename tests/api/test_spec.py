@@ -1,6 +1,7 @@
 import json
 import re
 
+import numpy as np
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, settings
@@ -28,9 +29,10 @@ def test_the_committed_spec_is_current():
 def test_each_example_works_in_each_format(server, path):
     example = POSTS[path]["requestBody"]["content"]["application/json"]["example"]
     [parameter] = POSTS[path]["parameters"]
-    named = dict(re.findall(r"(\w+) is `(.+?)`", parameter["description"]))
+    success = POSTS[path]["responses"]["200"]
+    named = dict(re.findall(r"^\| `(\w+)` \| `(.+?)` \|", success["description"], re.MULTILINE))
     assert list(named) == parameter["schema"]["enum"]
-    listed = POSTS[path]["responses"]["200"]["content"]
+    listed = success["content"]
     for media_type in {*named.values(), *listed}:
         response = server.http.post(path, json=example, headers={"accept": media_type})
         assert response.status_code == 200
@@ -57,13 +59,19 @@ def test_every_field_has_a_description_beyond_its_default():
 
 def test_the_covariance_layouts_on_the_docs_page_are_read_as_named(server):
     description = json.loads(spec.SPEC.read_bytes())["info"]["description"]
-    examples = dict(re.findall(r"^\| `(\w+)` \| \[.+ \| `(.+)` \|$", description, re.MULTILINE))
-    assert list(examples) == ["spherical", "diag", "tied", "full"]
-    for layout, example in examples.items():
+    rows = re.findall(r"^\| `(\w+)` \| (\[\S+) \|.+\| `(.+)` \|$", description, re.MULTILINE)
+    sizes = {"K": 3, "d": 2, "1": 1}
+    read = {}
+    for layout, shape, example in rows:
         plain = {"means": [[0, 0], [1, 0], [0, 1]], "covariances": json.loads(example)}
+        assert np.shape(plain["covariances"]) == tuple(sizes[axis] for axis in re.findall(r"\w", shape))
         answer = server.post("model", model={"classes": [plain, plain | {"covariance_type": layout}]}).json()
         guessed, named = answer["classes"]
         assert guessed["covariances"] == named["covariances"]
+        read[shape] = named["covariances"]
+    assert {layout for layout, _, _ in rows} == {"spherical", "diag", "tied", "full"}
+    assert read["[1][d][K]"] == read["[K][d]"]
+    assert read["[d][d][K]"] == read["[K][d][d]"]
 
 
 @SCHEMA.parametrize()

@@ -22,16 +22,21 @@ The [playground](./) lets you drag a model and watch its boundary.
 Every POST takes a `model`: a preset such as `{"preset": "esl-book"}`, or a list of `classes`. A class has K
 `means` of d numbers, and `covariances` in one of these layouts. The examples have K = 3 and d = 2.
 
-| `covariance_type` | shape | example |
-| --- | --- | --- |
-| any | one variance for all | `0.5` |
-| `spherical` | [K] | `[0.5, 1, 2]` |
-| `diag` | [K][d] | `[[1, 2], [1, 3], [4, 1]]` |
-| `tied` | [d][d] | `[[1, 0.5], [0.5, 2]]` |
-| `full` | [K][d][d] | `[[[1, 0.5], [0.5, 2]], [[1, 0], [0, 3]], [[4, -1], [-1, 1]]]` |
+| `covariance_type` | shape | holds | example |
+| --- | --- | --- | --- |
+| any | a number | one variance for all | `0.5` |
+| `spherical` | [K] | a variance for each component | `[0.5, 1, 2]` |
+| `diag` | [d] | a variance for each feature | `[1, 2]` |
+| `diag` | [K][d] | variances for each component | `[[1, 2], [1, 3], [4, 1]]` |
+| `diag` | [1][d][K] | the same, from MATLAB | `[[[1, 1, 4], [2, 3, 1]]]` |
+| `tied` | [d][d] | one matrix for all | `[[2, 1], [1, 3]]` |
+| `full` | [K][d][d] | a matrix for each | `[[[2, 1], [1, 3]], [[1, 0], [0, 5]], [[4, 2], [2, 6]]]` |
+| `full` | [d][d][K] | the same, from MATLAB or mclust | `[[[2, 1, 4], [1, 0, 2]], [[1, 0, 2], [3, 5, 6]]]` |
 
-`covariance_type` is needed only when K = d makes a shape ambiguous. The schema `MixtureClass` also has
-`stddevs`, and the layouts of MATLAB and mclust.
+`covariance_type` is needed only when K = d makes a shape ambiguous. To give standard deviations, send
+`stddevs` in place of `covariances`, in one of the first four shapes.
+
+Under each route, the tab **Schema** describes every field of the request and of the answer.
 """
 SERVERS = [{"url": ".", "description": "Where this spec was served, under any path prefix."}]
 TAGS = {  # A POST route's tag is the name of its module in `routes`.
@@ -41,6 +46,15 @@ TAGS = {  # A POST route's tag is the name of its module in `routes`.
     "risk": "How often the Bayes rule, or your own, is wrong.",
     "plot": "Pictures.",
     "service": "Limits, health and metrics.",
+}
+FORMAT_NOTES = {
+    "json": "The schema below.",
+    "csv": "A table with a header, and a row for each point.",
+    "npz": "The JSON answer's fields as arrays, for `numpy.load`.",
+    "geojson": "A `FeatureCollection`, in the model's own coordinates.",
+    "png": "A picture, as pixels.",
+    "svg": "A picture, with a group for each layer.",
+    "pdf": "A picture, with its fonts embedded.",
 }
 ERRORS = {
     400: "The body is not JSON, or not a valid form.",
@@ -59,17 +73,11 @@ def operation(route: Route, answer: type[Answer], takes_upload: bool) -> dict[st
     responses: dict[int, Any] = {
         status: {"description": text, "content": problem} for status, text in ERRORS.items()
     }
-    # Generated clients type an answer as the union of what is listed, and one other format beside JSON makes
-    # its fields unreadable. So where there is JSON, which FastAPI lists, the parameter alone names the rest.
-    files = [] if "json" in answer.formats else by_media_type(answer.formats)
-    content = {media_type: {"schema": {"type": "string", "format": "binary"}} for media_type in files}
-    responses[200] = {"description": answer.__doc__, "content": content}
-    media_types = ", ".join(f"{name} is `{FORMATS[name].media_type}`" for name in answer.formats)
+    responses[200] = _success(answer)
     parameter = {
         "name": "format",
         "in": "query",
-        "description": f"The answer's format: {media_types}. It overrides the `Accept` header, "
-        f"which takes those media types. Without either, {answer.formats[0]}.",
+        "description": f"The answer's format. It overrides `Accept`. Without either, {answer.formats[0]}.",
         "schema": {"type": "string", "enum": list(answer.formats)},
     }
     bodies: dict[str, Any] = {"application/json": {"example": route.example}}
@@ -84,6 +92,21 @@ def operation(route: Route, answer: type[Answer], takes_upload: bool) -> dict[st
         "responses": responses,
         "openapi_extra": extra,
         **as_image,
+    }
+
+
+def _success(answer: type[Answer]) -> dict[str, Any]:
+    """Return the response of status 200, whose description has a table of the formats.
+
+    Generated clients type an answer as the union of its `content`, and one other format beside JSON makes its
+    fields unreadable. So where there is JSON, which FastAPI lists, the table alone names the rest.
+    """
+    rows = [f"| `{name}` | `{FORMATS[name].media_type}` | {FORMAT_NOTES[name]} |" for name in answer.formats]
+    table = "\n".join(["| `?format=` | or `Accept` | gives |", "| --- | --- | --- |", *rows])
+    files = [] if "json" in answer.formats else by_media_type(answer.formats)
+    return {
+        "description": f"{answer.__doc__}\n\n{table}",
+        "content": {media_type: {"schema": {"type": "string", "format": "binary"}} for media_type in files},
     }
 
 
