@@ -15,6 +15,7 @@ BODY = model((0, 0, 0), (2, 1, 3)) | {"features": ["height", "weight", "age"]}
             {"basis": [[1, -0.5, 0], [0, 0, 2]]},
             {"z0 = height − 0.5 weight", "z1 = 2 age", "Projection of 3 features onto a plane"},
         ),
+        ({"basis": [[-2, -1, 3e-7]]}, {"z0 = −2 height − weight + 3×10⁻⁷ age"}),
         ({"basis": [[1, 1, 0]], "at": [1, 2, 3]}, {"Slice through height = 1, weight = 2, age = 3"}),
         (None, {"Projection of 3 features onto their best plane"}),
     ],

@@ -1,4 +1,4 @@
-"""Pictures, in two steps: `geometry` asks the engine for a `Scene`, and `figure` draws it with matplotlib.
+"""Pictures, in two steps: `plane` or `line` asks the engine for a `Scene`, and `figure` draws it.
 
 Importing this package loads matplotlib, which is slow, so routes import it on first use. That is also the
 only time when matplotlib's global settings are written, so threads can draw at once.

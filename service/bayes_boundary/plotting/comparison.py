@@ -4,7 +4,6 @@ import numpy as np
 import shapely
 
 from ..engine import planar
-from ..engine.model.mixture import Model
 from ..engine.model.window import Window
 from ..engine.numerics.arrays import Floats, Ints
 from ..engine.risk import Accuracy, Risk, compare
@@ -12,27 +11,31 @@ from ..engine.rules.bayes import BayesRule
 from ..engine.rules.labels import LabelGrid, midpoints
 from ..engine.rules.linear import LinearRule
 from ..engine.thresholds import thresholds
-from .geometry import TOLERANCE
 from .line import verticals
-from .scene import Comparison, Lines, Score
-from .subject import conditional
+from .numerals import rounded
+from .plane import TOLERANCE
+from .scene import Comparison, Lines
+from .subject import Subject
 
 type OwnRule = LinearRule | BayesRule | LabelGrid
 
 MAX_SMOOTHED_STEP = 0.004  # as a share of the window. Dashes along smaller steps would look like noise.
 
 
-def comparison(name: str, rule: OwnRule, model: Model, window: Window, accuracy: Accuracy) -> Comparison:
+def comparison(name: str, rule: OwnRule, subject: Subject, window: Window, accuracy: Accuracy) -> Comparison:
     """Return the rule's layer for a scene's window. On a slice, the errors are those of the points on it."""
-    found = compare(conditional(model).mixture, model.costs, rule, accuracy)
-    has_costs = not np.array_equal(model.costs, 1 - np.eye(len(model.costs)))
+    costs = subject.model.costs
+    found = compare(subject.population.mixture, costs, rule, accuracy)
+    lines = _boundary(rule, window, subject.model.dimension)
+    return Comparison(name, lines, _score(found.rule, costs), _score(found.bayes, costs))
 
-    def score(figures: Risk) -> Score:
-        return Score(
-            figures.error, figures.uncertainty, figures.risk if has_costs else None, figures.risk_uncertainty
-        )
 
-    return Comparison(name, _boundary(rule, window, model.dimension), score(found.rule), score(found.bayes))
+def _score(figures: Risk, costs: Floats) -> str:
+    """Return the error in words, and the risk too unless the costs are the default ones."""
+    error = f"error {rounded(figures.error, figures.uncertainty)}"
+    if np.array_equal(costs, 1 - np.eye(len(costs))):
+        return error
+    return f"{error}, risk {rounded(figures.risk, figures.risk_uncertainty)}"
 
 
 def _boundary(rule: OwnRule, window: Window, dimension: int) -> Lines:

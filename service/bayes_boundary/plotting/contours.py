@@ -52,7 +52,7 @@ def _label_places(found: Contours, scene: Scene, page: Page) -> Iterator[tuple[f
 
     matplotlib's own choice sees only the contours, so the boundary and the points would strike labels out.
     """
-    frame_size = np.array(page.axes.bbox.size) / page.pixels_per_point / page.em
+    frame_size = page.frame_size / page.em
 
     def in_font_sizes(points: Floats) -> Floats:
         scaled: Floats = (points - scene.window.low) / scene.window.size * frame_size

@@ -1,6 +1,7 @@
 """The fonts that set a picture's text: matplotlib's own, and the system's for characters that it lacks."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 
@@ -18,13 +19,9 @@ def families_for(text: str) -> list[str]:
     missing = _lacking(get_font(findfont(MAIN_FAMILY)), set(text) - {"\n"})
     if not missing:
         return ["sans-serif"]
-    # Chinese and Japanese draw some shared characters differently, and Noto has a family for each.
-    region = " JP" if KANA.search(text) else " SC"
     installed = _installed_families()
     chosen = []
-    for family in sorted(
-        installed, key=lambda name: ("Sans" not in name, "Mono" in name, region not in name)
-    ):
+    for family in _by_preference(installed, text):
         with suppress(OSError):  # The font may have been removed since it was listed.
             path, face_index = installed[family]
             left = _lacking(FT2Font(path, face_index=face_index), missing)
@@ -34,6 +31,13 @@ def families_for(text: str) -> list[str]:
         if not missing:
             return [MAIN_FAMILY, *chosen, "sans-serif"]
     return [MAIN_FAMILY, *chosen, "sans-serif", LAST_RESORT]
+
+
+def _by_preference(families: Iterable[str], text: str) -> list[str]:
+    """Return the families with those first that look most like the main one, and suit the text's language."""
+    # Chinese and Japanese draw some shared characters differently, and Noto has a family for each.
+    region = " JP" if KANA.search(text) else " SC"
+    return sorted(families, key=lambda name: ("Sans" not in name, "Mono" in name, region not in name))
 
 
 def _lacking(font: FT2Font, characters: set[str]) -> set[str]:

@@ -4,6 +4,7 @@ import re
 import threading
 from contextlib import AbstractContextManager, nullcontext
 
+from matplotlib.cbook import is_math_text
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
@@ -32,17 +33,11 @@ def checked_math(text: str) -> str:
 
     Such texts can be joined, and broken between formulas, without making a formula that was not meant.
     """
-    lines = [line if has_math(line) else re.sub(r"(?<!\\)\$", r"\\$", line) for line in text.split("\n")]
-    for line in filter(has_math, lines):
+    lines = [line if is_math_text(line) else re.sub(r"(?<!\\)\$", r"\\$", line) for line in text.split("\n")]
+    for line in filter(is_math_text, lines):
         for part in (line, *re.findall(FORMULA, line)):
             math_width(part)
     return "\n".join(lines)
-
-
-def has_math(line: str) -> bool:
-    """Return whether matplotlib sets the line as maths, as it does if its unescaped dollar signs pair up."""
-    dollars = line.count("$") - line.count(r"\$")
-    return dollars > 0 and dollars % 2 == 0
 
 
 def math_families(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The entries of a plot's legend: one for each class, and one for each layer that needs explaining."""
 
 from collections.abc import Iterator
+from itertools import cycle, islice
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -21,11 +22,12 @@ from .layers import (
     rule_pen,
 )
 from .legend import Entry
-from .numerals import rounded, typeset_number
-from .palette import WHITE, blend
-from .scene import UNLABELLED, Ellipses, Looks, Scene, Score
+from .numerals import typeset_number
+from .scene import UNLABELLED, Ellipses, Looks, Scene
+from .shading import mix
 
 KEY_MARKER_SIZE = 0.52  # in font sizes
+RAMP_STEPS = 5
 NOWHERE = np.zeros((0, 2))
 
 
@@ -54,9 +56,9 @@ def layers(scene: Scene, looks: Looks) -> Iterator[Entry]:
     if scene.boundary is not None or scene.rule:
         name = "Bayes boundary" if scene.planar else "Bayes threshold"
         key = Line2D([], [], **boundary_pen(looks), visible=scene.boundary is not None)
-        yield Entry(key, f"Bayes rule, {_score(scene.rule.bayes_score)}" if scene.rule else name)
+        yield Entry(key, f"Bayes rule, {scene.rule.bayes_score}" if scene.rule else name)
     if scene.rule:
-        yield Entry(Line2D([], [], **rule_pen(looks)), f"{scene.rule.name}, {_score(scene.rule.score)}")
+        yield Entry(Line2D([], [], **rule_pen(looks)), f"{scene.rule.name}, {scene.rule.score}")
     if scene.posterior is not None:
         yield Entry(_ramp(scene, looks), "posterior (pale: unsure)")
     if scene.contours:
@@ -67,17 +69,15 @@ def layers(scene: Scene, looks: Looks) -> Iterator[Entry]:
         yield _ellipse_entry(scene.ellipses, looks, planar=scene.planar)
     if scene.means:
         size = MEAN_SIZE * looks.font_size
-        yield Entry(
-            mean_markers(NOWHERE, NEUTRAL, size, among_samples=scene.samples is not None), "component mean"
-        )
+        key = mean_markers(NOWHERE, NEUTRAL, size, among_samples=scene.samples is not None)
+        yield Entry(key, "component mean")
 
 
 def _ramp(scene: Scene, looks: Looks) -> list[Artist]:
-    """Return the shades from one class's certainty to the next one's, as `shading` mixes them."""
-    first, second = (looks.styles[label].tint for label in (scene.classes * 2)[:2])
-    shades = [first, blend(WHITE, first, 0.55), blend(WHITE, blend(first, second, 0.5), 0.5)]
-    shades += [blend(WHITE, second, 0.55), second]
-    return [Patch(facecolor=shade, linewidth=0) for shade in shades]
+    """Return the shades from one class's certainty to the next one's."""
+    pair = [looks.styles[label] for label in islice(cycle(scene.classes), 2)]
+    posteriors = np.linspace((1, 0), (0, 1), RAMP_STEPS)
+    return [Patch(facecolor=tuple(shade / 255), linewidth=0) for shade in mix(posteriors, pair)]
 
 
 def _ellipse_entry(ellipses: Ellipses, looks: Looks, planar: bool) -> Entry:
@@ -90,8 +90,3 @@ def _ellipse_entry(ellipses: Ellipses, looks: Looks, planar: bool) -> Entry:
     oval = Path.unit_circle().transformed(Affine2D().scale(1, 0.5))
     outline = {"markersize": 1.5 * looks.font_size, "markeredgewidth": pen["linewidth"], "fillstyle": "none"}
     return Entry(Line2D([], [], linestyle="none", marker=oval, **pen, **outline), label)
-
-
-def _score(score: Score) -> str:
-    error = f"error {rounded(score.error, score.uncertainty)}"
-    return error if score.risk is None else f"{error}, risk {rounded(score.risk, score.risk_uncertainty)}"

@@ -141,23 +141,17 @@ def threshold_values(cuts: list[float], page: Page) -> Iterator[Artist]:
     """Yield each value over its line, unless it would leave the frame or run into the one before."""
     low, high = page.axes.get_xlim()
     size = VALUE_SIZE * page.em
-    frame_width = page.axes.bbox.width / page.pixels_per_point
+    frame_width, _ = page.frame_size
+    along_x = page.axes.get_xaxis_transform()
     decimals = 3 - round(log10(high - low))  # to about a thousandth of the axis
-    free = 0.0
+    taken = 0.0  # the right end of the last value, with its gap
     for cut in cuts:
         value = typeset_number(round(cut, decimals))
         half_width = page.typesetter.width(value, size) / 2
         x = (cut - low) / (high - low) * frame_width
-        if free + half_width <= x <= frame_width - half_width:
-            yield Text(
-                cut,
-                VALUE_HEIGHT,
-                value,
-                fontsize=size,
-                ha="center",
-                transform=page.axes.get_xaxis_transform(),
-            )
-            free = x + half_width + size / 2
+        if taken + half_width <= x <= frame_width - half_width:
+            yield Text(cut, VALUE_HEIGHT, value, fontsize=size, ha="center", transform=along_x)
+            taken = x + half_width + size / 2
 
 
 def _in_turns(marks: Marks, looks: Looks) -> Iterator[tuple[Floats, Style]]:

@@ -15,6 +15,7 @@ from .text import LINE_HEIGHT, SHRINKAGES, Typesetter
 KEY_WIDTH = 1.7
 KEY_GAP = 0.5
 COLUMN_GAP = 1.3
+COLUMN_OVERHEAD = KEY_WIDTH + KEY_GAP + COLUMN_GAP  # what a column takes beside its labels
 ROW_GAP = 0.35
 MIN_LABEL_WIDTH = 6  # A label is never shortened to less.
 
@@ -52,8 +53,8 @@ class Table:
             labelspacing=ROW_GAP,
             handler_map={list: HandlerTuple(ndivide=None, pad=0)},
         )
-        for artist, label in zip(legend.get_texts(), self.labels, strict=True):
-            typesetter.set(artist, label, self.size)
+        for artist, entry, label in zip(legend.get_texts(), self.entries, self.labels, strict=True):
+            typesetter.set(artist, entry.label, label, self.size)
         return legend
 
 
@@ -65,8 +66,8 @@ def arrange(
     Smaller type comes before shortened labels, but only while it stays easy to read.
     """
     entries = [entry for section in sections for entry in section]
-    labels = [entry.label for entry in entries]
-    if _width([typesetter.width(label, 1) for label in labels], len(labels)) * size <= width:
+    widths = [typesetter.width(entry.label, 1) for entry in entries]
+    if _width(widths, len(entries)) * size <= width:
         sections = [entries]
     sections = [section for section in sections if section]
     min_whole_size = SHRINKAGES[-1] * size
@@ -97,12 +98,15 @@ def _shortened(
     """Return the tables with the first section, the classes, cut down to the height that the rest leave."""
     classes = sections[0]
     rest = [_whole(section, typesetter, size, width) for section in sections[1:]]
-    free = (height - sum(map(_height, rest))) / size
-    overhead = KEY_WIDTH + KEY_GAP + COLUMN_GAP
-    max_columns = max(1, int((width / size + COLUMN_GAP) / (overhead + MIN_LABEL_WIDTH)))
-    columns = min(ceil(len(classes) / max(1, free // (LINE_HEIGHT + ROW_GAP))), max_columns)
-    max_lines = max(1, int((free / ceil(len(classes) / columns) - ROW_GAP) / LINE_HEIGHT))
-    room = (width + COLUMN_GAP * size) / columns - overhead * size
+    # Both are in font sizes. The last column needs no gap after it.
+    free_height = (height - sum(map(_height, rest))) / size
+    free_width = width / size + COLUMN_GAP
+    max_rows = max(1, free_height // (LINE_HEIGHT + ROW_GAP))
+    max_columns = max(1, int(free_width / (COLUMN_OVERHEAD + MIN_LABEL_WIDTH)))
+    columns = min(ceil(len(classes) / max_rows), max_columns)
+    rows = ceil(len(classes) / columns)
+    max_lines = max(1, int((free_height / rows - ROW_GAP) / LINE_HEIGHT))
+    room = (free_width / columns - COLUMN_OVERHEAD) * size
     labels = [typesetter.wrap(entry.label, size, room, max_lines) for entry in classes]
     return [Table(classes, labels, columns, size), *rest]
 
@@ -110,7 +114,7 @@ def _shortened(
 def _width(label_widths: list[float], columns: int) -> float:
     """Return a table's width, in font sizes. matplotlib deals entries to columns by `array_split` too."""
     widest = [float(column.max()) for column in np.array_split(label_widths, columns)]
-    return sum(widest) + columns * (KEY_WIDTH + KEY_GAP + COLUMN_GAP) - COLUMN_GAP
+    return sum(widest) + columns * COLUMN_OVERHEAD - COLUMN_GAP
 
 
 def _height(table: Table) -> float:

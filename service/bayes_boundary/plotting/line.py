@@ -13,7 +13,7 @@ from . import components
 from .densities import densities
 from .scene import Contours, Lines, Looks, Marks, Scene
 from .shading import shade_line
-from .subject import Subject, conditional
+from .subject import Subject
 
 # Heights, as shares of the highest curve.
 CEILING = 1.18  # the top of the frame
@@ -25,12 +25,11 @@ MAX_RUG = 0.35  # and at most this.
 MAX_SPIKE = 100  # Curves are cut off at so many times the frame's top.
 
 
-def line_scene(subject: Subject, rule: BayesRule, looks: Looks) -> Scene:
+def line_scene(subject: Subject, looks: Looks) -> Scene:
     """Return density curves, with the points in rows beneath them."""
     layers = subject.layers
-    found = densities(conditional(subject.model).mixture, subject.window, looks.width)
-    present, rows = np.unique(subject.samples.labels, return_inverse=True)
-    rug = np.clip(RUG_ROW * len(present) * ("samples" in layers), MIN_RUG, MAX_RUG)
+    found = densities(subject.population.mixture, subject.window, looks.width)
+    rug = np.clip(RUG_ROW * len(np.unique(subject.samples.labels)), MIN_RUG, MAX_RUG)
     window = Window(
         np.append(subject.window.low, -rug * found.height),
         np.append(subject.window.high, CEILING * found.height),
@@ -38,9 +37,9 @@ def line_scene(subject: Subject, rule: BayesRule, looks: Looks) -> Scene:
     curves = _cut_off(found.curves, window)
     scene = Scene(window, subject.visible_classes, densities=curves)
     if "posterior" in layers:
-        scene.posterior = shade_line(rule, subject.window, looks)
+        scene.posterior = shade_line(subject.bayes_rule, subject.window, looks)
     if layers & {"regions", "boundary"}:
-        decided = thresholds(rule)
+        decided = thresholds(subject.bayes_rule)
         if "regions" in layers:
             scene.regions = _bands(decided.cuts, decided.decisions, window, len(curves))
         if "boundary" in layers:
@@ -50,14 +49,12 @@ def line_scene(subject: Subject, rule: BayesRule, looks: Looks) -> Scene:
         lines = {level: verticals(_crossings(subject, level), window) for level in subject.levels}
         scene.contours = Contours(subject.class_index, lines)
     if "ellipses" in layers:
-        parts = components.ellipses(conditional(subject.model), subject.window, subject.ellipse_radius)
+        parts = components.ellipses(subject.population, subject.window, subject.ellipse_radius)
         scene.ellipses = replace(parts, outlines=_cut_off(parts.outlines, window))
     if "samples" in layers:
-        depths = (rows + 0.4 + 0.5 * components.scattered(len(rows))) / (len(present) + 0.3)
-        points = np.column_stack([subject.points, window.low[1] * depths])
-        scene.samples = Marks(points, subject.samples.labels).within(window)
+        scene.samples = _in_rows(subject.samples, window.low[1]).within(window)
     if "means" in layers:
-        scene.means = _on_curves(components.means(subject.model), curves, found.height).within(window)
+        scene.means = _on_curves(components.means(subject.population), curves, found.height).within(window)
     return scene
 
 
@@ -79,9 +76,8 @@ def _bands(cuts: Floats, decisions: Ints, window: Window, n_classes: int) -> lis
     rings: list[Lines] = [[] for _ in range(n_classes)]
     for (start, stop), label in zip(pairwise([left, *cuts.clip(left, right), right]), decisions, strict=True):
         if start < stop:
-            rings[label].append(
-                np.array([(start, bottom), (stop, bottom), (stop, top), (start, top), (start, bottom)])
-            )
+            corners = [(start, bottom), (stop, bottom), (stop, top), (start, top)]
+            rings[label].append(np.array([*corners, corners[0]]))
     return rings
 
 
@@ -90,6 +86,14 @@ def _crossings(subject: Subject, level: float) -> Floats:
     costs = np.tile([level, 0.0], (len(subject.model.priors), 1))
     costs[subject.class_index] = 0, 1 - level
     return thresholds(BayesRule(subject.model.mixture, costs)).cuts
+
+
+def _in_rows(samples: Marks, bottom: float) -> Marks:
+    """Return the points of one dimension, jittered within a row for each class between 0 and `bottom`."""
+    present, rows = np.unique(samples.labels, return_inverse=True)
+    jitter = 0.4 + 0.5 * components.scattered(len(rows))
+    depths = (rows + jitter) / (len(present) + 0.3)  # The last row stays clear of the frame.
+    return Marks(np.column_stack([samples.points, bottom * depths]), samples.labels)
 
 
 def _on_curves(means: Marks, curves: Lines, height: float) -> Marks:

@@ -16,9 +16,9 @@ def with_powers(text: str) -> str:
     )
 
 
-def typeset_number(value: float) -> str:
-    """Return a number that has been rounded, without trailing zeros."""
-    return with_powers(f"{value + 0.0:.15g}")
+def typeset_number(value: float, digits: int = 15) -> str:
+    """Return a number to at most so many significant digits. Adding 0 turns −0 into 0."""
+    return with_powers(f"{value + 0.0:.{digits}g}")
 
 
 def rounded(value: float, uncertainty: float) -> str:

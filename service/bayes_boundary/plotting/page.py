@@ -58,19 +58,19 @@ class Page:
         self.pixels_per_point = looks.dpi / POINTS_PER_INCH
         self.width = looks.width / self.pixels_per_point
         self.height = looks.height / self.pixels_per_point
-        texts = [
-            looks.title,
-            looks.note,
-            *looks.axis_labels,
-            *(entry.label for section in legend for entry in section),
-        ]
-        self.typesetter = Typesetter("".join(texts), looks.mathtext)
+        labels = [entry.label for section in legend for entry in section]
+        all_text = "".join([looks.title, looks.note, *looks.axis_labels, *labels])
+        self.typesetter = Typesetter(all_text, looks.mathtext)
         self.figure = UnlockedFigure((looks.width / looks.dpi, looks.height / looks.dpi), looks.dpi)
         self.axes = self.figure.add_axes((0, 0, 1, 1), facecolor="none")
         self._ruler = RendererAgg(1, 1, looks.dpi)  # type: ignore[no-untyped-call]
-        self._whole_texts: dict[str, str] = {}  # of those that were wrapped or shortened, by their ids
         self._style_axes()
         self._lay_out(self._headings(), self._legends(legend), min_y_tick)
+
+    @property
+    def frame_size(self) -> Floats:
+        size: Floats = np.array(self.axes.bbox.size) / self.pixels_per_point
+        return size
 
     def add_layer(self, name: str, artists: Iterable[Artist]) -> None:
         """Add artists in the window's coordinates, over the layers so far and under the frame."""
@@ -86,7 +86,7 @@ class Page:
         """Return the page as png, svg or pdf. It can be written only once."""
         try:
             if format == "svg":
-                return files.svg(self.figure, self.looks, self._whole_texts)
+                return files.svg(self.figure, self.looks, self.typesetter.whole_texts)
             return files.pdf(self.figure) if format == "pdf" else files.png(self.figure, self.looks)
         finally:
             self.figure.release()
@@ -108,30 +108,24 @@ class Page:
     def _headings(self) -> list[Text]:
         """Return the title and the note, where there are any."""
         width = self.width - 2 * MARGIN * self.em
-        title = self._fit(Text(), self.looks.title, TITLE_SIZE * self.em, width, TITLE_SHARE * self.height)
-        note = self._fit(Text(), self.looks.note, self.em, width, LABEL_SHARE * self.height)
+        title = Text(figure=self.figure)
+        note = Text(figure=self.figure)
+        self.typesetter.fit(title, self.looks.title, TITLE_SIZE * self.em, width, TITLE_SHARE * self.height)
+        self.typesetter.fit(note, self.looks.note, self.em, width, LABEL_SHARE * self.height)
         return [text for text in (title, note) if text.get_text()]
 
     def _legends(self, sections: list[list[Entry]]) -> list[Legend]:
         if not (self.looks.legend and any(sections)):
             return []
         width = self.width - 2 * MARGIN * self.em
-        legends = []
-        for table in arrange(sections, self.typesetter, self.em, width, LEGEND_SHARE * self.height):
-            legends.append(table.legend(self.figure, self.typesetter))
-            for artist, entry in zip(legends[-1].get_texts(), table.entries, strict=True):
-                self._remember(artist, entry.label)
-        return legends
+        tables = arrange(sections, self.typesetter, self.em, width, LEGEND_SHARE * self.height)
+        return [table.legend(self.figure, self.typesetter) for table in tables]
 
     def _lay_out(self, headings: list[Text], legends: list[Legend], min_y_tick: float) -> None:
         em = self.em
-        x_label = self._fit(
-            self.axes.xaxis.label,
-            self.looks.axis_labels[0],
-            em,
-            X_LABEL_LENGTH_SHARE * self.width,
-            LABEL_SHARE * self.height,
-        )
+        x_label = self.axes.xaxis.label
+        length = X_LABEL_LENGTH_SHARE * self.width
+        self.typesetter.fit(x_label, self.looks.axis_labels[0], em, length, LABEL_SHARE * self.height)
         # An offset on x is written in the label's row, so that row stays even if the label is empty.
         under_frame = X_LABEL_REACH * em + max(self._extent(x_label).height, LINE_HEIGHT * em)
         heading_boxes = [self._extent(text) for text in headings]
@@ -158,13 +152,9 @@ class Page:
         rough = self._frame(USUAL_LEFT_MARGIN * em, bottom, self.width - em, top)
         x_tick_width = set_ticks(self.axes.xaxis, rough.width, self.typesetter, em)
         y_tick_width = set_ticks(self.axes.yaxis, rough.height, self.typesetter, em, min_y_tick)
-        y_label = self._fit(
-            self.axes.yaxis.label,
-            self.looks.axis_labels[1],
-            em,
-            max(top - bottom, em),
-            LABEL_SHARE * self.width,
-        )
+        y_label = self.axes.yaxis.label
+        length = max(top - bottom, em)
+        self.typesetter.fit(y_label, self.looks.axis_labels[1], em, length, LABEL_SHARE * self.width)
         y_label_reach = (TICK_REACH + GAP) * em + y_tick_width
         left = MARGIN * em + self._extent(y_label).width + y_label_reach
         right = self.width - max(2 * MARGIN * em, (x_tick_width + GAP * em) / 2)
@@ -197,20 +187,6 @@ class Page:
             middle = min(max((frame.x0 + frame.x1) / 2, reach), self.width - reach)
             yield middle / self.width, top / self.height
             top -= box.height + GAP * self.em
-
-    def _fit(self, artist: Text, text: str, size: float, width: float, height: float) -> Text:
-        """Return the artist, holding the text as it fits a box."""
-        artist.set_figure(self.figure)
-        self.typesetter.set(artist, *self.typesetter.fit(text, size, width, height))
-        self._remember(artist, text)
-        return artist
-
-    def _remember(self, artist: Text, whole: str) -> None:
-        """Keep the whole of a text that is not shown in one piece, for SVG."""
-        if artist.get_text() != whole:
-            name = f"whole-{len(self._whole_texts)}"
-            artist.set_gid(name)
-            self._whole_texts[name] = whole
 
     def _extent(self, artist: Artist) -> Bbox:
         return Bbox(artist.get_window_extent(self._ruler).get_points() / self.pixels_per_point)

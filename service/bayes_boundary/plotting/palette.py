@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import cycle, repeat
 from typing import Literal
 
 import numpy as np
@@ -14,18 +13,25 @@ TINT = 0.22  # the share of a class's colour that its area takes
 LUMA_WEIGHTS = (0.299, 0.587, 0.114)  # of red, green and blue in a colour's grey value
 MAX_OUTLINE_LUMA = 0.36  # Lighter lines are weak on their own class's tint, and in a grey print.
 
-# Okabe and Ito's colours, with purple for their second blue, and then eight of Paul Tol's.
-COLOURS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#555555", "#d55e00", "#f0e442", "#7f3fbf"),
-    *("#332288", "#999933", "#882255", "#44bb99", "#aa4499", "#117733", "#ee8866", "#aaaaaa"),
-)
-# A name that the palette has a colour for gets that one, since colour-blind readers can tell those apart.
-NAMED = {name: to_hex(colour) for name, colour in CSS4_COLORS.items()} | {
-    **dict(
-        zip(("blue", "orange", "green", "pink", "grey", "red", "yellow", "purple"), COLOURS, strict=False)
-    ),
-    "gray": COLOURS[4],
-    "abstain": COLOURS[4],
+# Okabe and Ito's colours, with purple for their second blue. Colour-blind readers can tell them apart.
+MAIN_COLOURS = {
+    "blue": "#0072b2",
+    "orange": "#e69f00",
+    "green": "#009e73",
+    "pink": "#cc79a7",
+    "grey": "#555555",
+    "red": "#d55e00",
+    "yellow": "#f0e442",
+    "purple": "#7f3fbf",
+}
+# Paul Tol's, for the next eight classes.
+MORE_COLOURS = ("#332288", "#999933", "#882255", "#44bb99", "#aa4499", "#117733", "#ee8866", "#aaaaaa")
+COLOURS = (*MAIN_COLOURS.values(), *MORE_COLOURS)
+NAMED = {
+    **{name: to_hex(colour) for name, colour in CSS4_COLORS.items()},
+    **MAIN_COLOURS,
+    "gray": MAIN_COLOURS["grey"],
+    "abstain": MAIN_COLOURS["grey"],
 }
 SHADES = ((BLACK, 0.35), (WHITE, 0.35), (BLACK, 0.6))  # for later rounds of the colours
 
@@ -70,12 +76,17 @@ def styles(
     names: list[str], colours: list[str] | None = None, markers: Sequence[str] | None = None
 ) -> list[Style]:
     """Return a style for each class. What is not given follows from the names and their order."""
-    usual = ((marker, fill) for fill in cycle(FILLS) for marker in MARKERS)
-    chosen = zip(markers, repeat(FILLS[0])) if markers else usual
-    return [
-        Style(colour, *MARKERS[marker], fill)
-        for colour, (marker, fill) in zip(colours or _default_colours(names), chosen, strict=False)
-    ]
+    colours = colours or _default_colours(names)
+    if markers:
+        return [Style(colour, *MARKERS[name], "full") for colour, name in zip(colours, markers, strict=True)]
+    return [nth_style(index, colour) for index, colour in enumerate(colours)]
+
+
+def nth_style(index: int, colour: str) -> Style:
+    """Return the colour with the index's marker. Each round of the shapes has another fill."""
+    lap, place = divmod(index, len(MARKERS))
+    shape, scale = list(MARKERS.values())[place]
+    return Style(colour, shape, scale, FILLS[lap % len(FILLS)])
 
 
 def blend(colour: str, other: str, share: float) -> str:
@@ -86,13 +97,16 @@ def blend(colour: str, other: str, share: float) -> str:
 
 def _default_colours(names: list[str]) -> list[str]:
     """Named classes choose first. The rest keep the colour of their index or, if it is taken, get a spare."""
-    claims = [NAMED.get(name.lower().replace(" ", "")) for name in names]
-    chosen = [None if claim in claims[:index] else claim for index, claim in enumerate(claims)]
+    claims: dict[str, int] = {}  # from a colour to the first class that is named after it
+    for index, name in enumerate(names):
+        if colour := NAMED.get(name.lower().replace(" ", "")):
+            claims.setdefault(colour, index)
     usual = [_nth_colour(index) for index in range(len(names))]
-    spares = (colour for colour, own in zip(usual, chosen, strict=True) if own and colour not in chosen)
+    spares = (usual[index] for index in claims.values() if usual[index] not in claims)
+    named = {index: colour for colour, index in claims.items()}
     return [
-        own or (next(spares) if colour in chosen else colour)
-        for colour, own in zip(usual, chosen, strict=True)
+        named.get(index) or (next(spares) if colour in claims else colour)
+        for index, colour in enumerate(usual)
     ]
 
 

@@ -13,9 +13,9 @@ from ..engine.numerics.arrays import Floats
 from .formulas import math_lock
 from .layers import DASHES, Pen, contour_pen, curve_pen, markers
 from .legend import Entry
-from .numerals import with_powers
+from .numerals import rounded, with_powers
 from .page import Page
-from .palette import styles
+from .palette import nth_style
 from .scene import Looks
 
 AXIS_LABELS = ["false positive rate", "true positive rate"]
@@ -30,8 +30,7 @@ class RocCurve:
     points: Floats  # (n, 2): false and true positive rates
     auc: float
     uncertainty: float
-    operating_points: Floats  # (m, 2)
-    operating_thresholds: Floats  # (m,)
+    operating_points: Floats  # (m, 3): the two rates, and the threshold
 
 
 def draw(curve: RocCurve, looks: Looks, format: str) -> bytes:
@@ -39,7 +38,7 @@ def draw(curve: RocCurve, looks: Looks, format: str) -> bytes:
     style = looks.styles[curve.class_index]
     chance: Pen = contour_pen(looks) | {"linestyle": DASHES}
     key = (Patch(facecolor=style.tint, linewidth=0), Line2D([], [], **curve_pen(style, looks)))
-    area = f"{_contest(curve, looks)}, AUC {_area(curve)}"
+    area = f"{_contest(curve, looks)}, AUC {rounded(curve.auc, curve.uncertainty)}"
     curves = [Entry(key, area), Entry(Line2D([], [], **chance), "chance")]
     points = list(_operating_entries(curve, looks))
     with math_lock(looks.mathtext):
@@ -56,20 +55,13 @@ def _contest(curve: RocCurve, looks: Looks) -> str:
     return f"{looks.names[curve.class_index]} against {others}"
 
 
-def _area(curve: RocCurve) -> str:
-    """Return the area to three decimals. A larger uncertainty than their last is stated."""
-    return f"{curve.auc:.3f}" + (f" ± {curve.uncertainty:.1g}" if curve.uncertainty > 1e-3 else "")
-
-
 def _operating_marks(curve: RocCurve, looks: Looks) -> list[Artist]:
     """Return a marker of its own shape for each of a few operating points, or one artist for many."""
-    points = curve.operating_points
+    points = curve.operating_points[:, :2]
     groups = list(points[:, None]) if len(points) <= MAX_NAMED_POINTS else [points]
-    shapes = styles([""] * len(groups), [looks.styles[curve.class_index].colour] * len(groups))
-    return [
-        markers(group, style, POINT_SIZE * looks.font_size)
-        for group, style in zip(groups, shapes, strict=True)
-    ]
+    colour = looks.styles[curve.class_index].colour
+    size = POINT_SIZE * looks.font_size
+    return [markers(group, nth_style(index, colour), size) for index, group in enumerate(groups)]
 
 
 def _operating_entries(curve: RocCurve, looks: Looks) -> Iterator[Entry]:
@@ -77,7 +69,5 @@ def _operating_entries(curve: RocCurve, looks: Looks) -> Iterator[Entry]:
     if len(curve.operating_points) > MAX_NAMED_POINTS:
         yield Entry(keys[0], "operating points")
         return
-    for key, (fpr, tpr), threshold in zip(
-        keys, curve.operating_points, curve.operating_thresholds, strict=True
-    ):
+    for key, (fpr, tpr, threshold) in zip(keys, curve.operating_points, strict=True):
         yield Entry(key, with_powers(f"FPR {fpr:.3g}, TPR {tpr:.3g} at threshold {threshold:.3g}"))

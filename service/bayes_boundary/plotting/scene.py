@@ -35,7 +35,7 @@ class Looks:
 
 @dataclass(frozen=True)
 class Marks:
-    points: Floats  # (n, 2)
+    points: Floats  # (n, d)
     labels: Ints  # (n,)
 
     def within(self, window: Window) -> Marks:
@@ -59,21 +59,13 @@ class Ellipses:
 
 
 @dataclass(frozen=True)
-class Score:
-    error: float
-    uncertainty: float
-    risk: float | None  # None under the default costs, where it is the error
-    risk_uncertainty: float
-
-
-@dataclass(frozen=True)
 class Comparison:
     """The caller's own rule, beside the Bayes rule."""
 
     name: str
     lines: Lines
-    score: Score
-    bayes_score: Score
+    score: str  # as the legend gives it
+    bayes_score: str
 
 
 @dataclass

@@ -29,17 +29,17 @@ def shade_plane(rule: BayesRule, window: Window, looks: Looks) -> Pixels:
     for rows in chunks(ny, nx * len(looks.styles) // 16):  # Bands bound the memory that many classes take.
         corners = np.array([(0.5, rows.start + 0.5), (nx - 0.5, rows.stop - 0.5)]) / (nx, ny)
         posterior = grid(rule, Window(*window.from_unit(corners)), nx, rows.stop - rows.start).posterior
-        colours[rows] = _mix(posterior.reshape(len(posterior), -1).T, looks.styles).reshape(-1, nx, 4)
+        colours[rows] = mix(posterior.reshape(len(posterior), -1).T, looks.styles).reshape(-1, nx, 4)
     return colours
 
 
 def shade_line(rule: BayesRule, window: Window, looks: Looks) -> Pixels:
     """Return one row of colours, for a model of one dimension."""
     centres = (np.arange(looks.width)[:, None] + 0.5) / looks.width
-    return _mix(rule.classify(window.from_unit(centres)).posterior, looks.styles)[None]
+    return mix(rule.classify(window.from_unit(centres)).posterior, looks.styles)[None]
 
 
-def _mix(posterior: Floats, styles: list[Style]) -> Pixels:
+def mix(posterior: Floats, styles: list[Style]) -> Pixels:
     """Return colours (n, 4) for posteriors (n, classes). Squares make a toss-up pale, not a third colour."""
     inks = 255 * (1 - to_rgba_array([style.tint for style in styles]))
     colours = np.square(posterior, dtype=np.float32) @ inks.astype(np.float32)

@@ -1,14 +1,15 @@
 """What a plot is asked to show."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..engine.model.mixture import Model
 from ..engine.model.window import Window
-from ..engine.numerics.arrays import Floats, Ints
 from ..engine.numerics.logspace import log
-from .scene import UNLABELLED, Marks
+from ..engine.rules.bayes import BayesRule
+from .scene import Marks
 
 
 @dataclass(frozen=True)
@@ -18,17 +19,19 @@ class Subject:
     model: Model  # of one or two dimensions
     window: Window
     layers: frozenset[str]
-    points: Floats  # (n, d), for the samples layer
-    labels: Ints | None  # (n,)
+    samples: Marks  # in the model's dimensions
     class_index: int  # whose posterior the contours follow
     levels: list[float]
     ellipse_radius: float  # in standard deviations
 
-    @property
-    def samples(self) -> Marks:
-        return Marks(
-            self.points, np.full(len(self.points), UNLABELLED) if self.labels is None else self.labels
-        )
+    @cached_property
+    def bayes_rule(self) -> BayesRule:
+        return BayesRule(self.model.mixture, self.model.costs)
+
+    @cached_property
+    def population(self) -> Model:
+        """The model of the points that the picture can show."""
+        return conditional(self.model)
 
     @property
     def visible_classes(self) -> list[int]:

@@ -7,12 +7,13 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 
+from matplotlib.cbook import is_math_text
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ft2font import LoadFlags
 from matplotlib.text import Text
 
 from .fonts import families_for
-from .formulas import FORMULA, MEASURING_SIZE, has_math, math_families, math_width
+from .formulas import FORMULA, MEASURING_SIZE, math_families, math_width
 
 LINE_HEIGHT = 1.2  # in font sizes
 SHRINKAGES = (1, 0.85, 0.7)  # the sizes that a long text tries, before it is shortened
@@ -25,36 +26,41 @@ class Typesetter:
     def __init__(self, all_text: str, mathtext: bool) -> None:
         self.families = families_for(all_text)
         self.mathtext = mathtext
+        self.whole_texts: dict[str, str] = {}  # of those that were wrapped or shortened, by their ids in SVG
         self._fonts = [get_font(findfont(FontProperties(family=[family]))) for family in self.families]
         self._widths: dict[str, float] = {"\n": 0}
 
-    def set(self, artist: Text, text: str, size: float) -> None:
-        """Give the artist the text, in fonts that have its characters."""
-        families = math_families(text) if self.mathtext and has_math(text) else self.families
-        artist.set(text=text, fontfamily=families, fontsize=size, parse_math=self.mathtext)
+    def set(self, artist: Text, whole: str, shown: str, size: float) -> None:
+        """Give the artist what is shown of a text, in fonts that have its characters."""
+        families = math_families(shown) if self.mathtext and is_math_text(shown) else self.families
+        artist.set(text=shown, fontfamily=families, fontsize=size, parse_math=self.mathtext)
+        if shown != whole:
+            name = f"whole-{len(self.whole_texts)}"
+            artist.set_gid(name)
+            self.whole_texts[name] = whole
 
     def width(self, text: str, size: float) -> float:
         """Return the width of the longest line."""
         return size * max(sum(map(self._width, self._atoms(line))) for line in text.split("\n"))
 
-    def fit(self, text: str, size: float, width: float, height: float) -> tuple[str, float]:
-        """Return the text wrapped into a box, and its size, which is smaller if that keeps it whole."""
+    def fit(self, artist: Text, text: str, size: float, width: float, height: float) -> None:
+        """Give the artist the text wrapped into a box, in smaller type if that keeps it whole."""
         for shrinkage in SHRINKAGES:
             shrunk = shrinkage * size
+            room = width / shrunk
             max_lines = max(1, int(height / (LINE_HEIGHT * shrunk)))
-            lines = self._lines(text, width / shrunk)
-            if len(lines) <= max_lines and all(
-                self._fitting(line, width / shrunk) == len(line) for line in lines
-            ):
+            lines = self._lines(text, room)
+            if len(lines) <= max_lines and all(self._fitting(line, room) == len(line) for line in lines):
                 break
-        return self.wrap(text, shrunk, width, max_lines), shrunk
+        self.set(artist, text, self.wrap(text, shrunk, width, max_lines), shrunk)
 
     def wrap(self, text: str, size: float, width: float, max_lines: int) -> str:
         """Return the text with line breaks. Too long a text loses its middle, as names often end apart."""
         room = width / size
         lines = self._lines(text, room)
-        if len(lines) > max_lines:
-            lines[max_lines - 1 :] = [[atom for line in lines[max_lines - 1 :] for atom in (*line, " ")][:-1]]
+        while len(lines) > max_lines:
+            overflow = lines.pop()
+            lines[-1] += [" ", *overflow]
         return "\n".join("".join(self._shortened(line, room)) for line in lines)
 
     def _lines(self, text: str, room: float) -> list[list[str]]:

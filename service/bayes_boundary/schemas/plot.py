@@ -95,6 +95,7 @@ class PlotRequest(LookOptions, WindowRequest):
         super().check(info)
         self.check_looks(info, len(self.model.names))
         self._check_points(info)
+        self._check_labels()
         self._check_window()
         self._check_rule(info)
         self.require_class(self.class_index)
@@ -118,18 +119,18 @@ class PlotRequest(LookOptions, WindowRequest):
     def _check_points(self, info: ValidationInfo) -> None:
         where = ("samples", "n") if self.samples else ("points",)
         require_within(info, "max_plot_points", self._point_count(), *where)
-        if self.own_points is None:
-            if self.labels is not None:
-                raise InvalidError('Labels need "points". Add those, or remove these.', "labels")
-            if self.sliced and (self.samples or "samples" in self.drawn_layers):
-                raise InvalidError(
-                    'No sample lies on a slice. Leave the samples out, or remove "at" from the view.', "view"
-                )
-            return
-        if self.samples:
+        if self.samples and self.points is not None:
             raise InvalidError('Give "samples" or "points", not both.', "samples")
+        if self.sliced and self.points is None and (self.samples or "samples" in self.drawn_layers):
+            raise InvalidError(
+                'No sample lies on a slice. Leave the samples out, or remove "at" from the view.', "view"
+            )
+
+    def _check_labels(self) -> None:
         if self.labels is None:
             return
+        if self.own_points is None:
+            raise InvalidError('Labels need "points". Add those, or remove these.', "labels")
         if len(self.labels) != len(self.own_points):
             raise InvalidError(
                 f"Give one label for each of the {len(self.own_points):,} points, not {len(self.labels):,}.",

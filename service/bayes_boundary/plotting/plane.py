@@ -1,23 +1,17 @@
-"""From a model to a scene. All of a plot's work in the engine happens here, before anything is drawn."""
+"""The scene of a model of two dimensions."""
 
 from ..engine import planar
-from ..engine.rules.bayes import BayesRule
 from . import components
-from .line import line_scene
 from .scene import Contours, Looks, Scene
 from .shading import shade_plane
-from .subject import Subject, conditional
+from .subject import Subject
 
 TOLERANCE = 1e-4  # This is the default of the boundary route, so the lines are the ones that it returns.
 
 
-def compose(subject: Subject, looks: Looks) -> Scene:
+def plane_scene(subject: Subject, looks: Looks) -> Scene:
     """Return the geometry of each layer."""
-    rule = BayesRule(subject.model.mixture, subject.model.costs)
-    return (line_scene if subject.model.dimension == 1 else _plane_scene)(subject, rule, looks)
-
-
-def _plane_scene(subject: Subject, rule: BayesRule, looks: Looks) -> Scene:
+    rule = subject.bayes_rule
     window = subject.window
     layers = subject.layers
     scene = Scene(window, subject.visible_classes)
@@ -35,9 +29,9 @@ def _plane_scene(subject: Subject, rule: BayesRule, looks: Looks) -> Scene:
     if "boundary" in layers:
         scene.boundary = [line.points for line in lines]
     if "ellipses" in layers:
-        scene.ellipses = components.ellipses(conditional(subject.model), window, subject.ellipse_radius)
+        scene.ellipses = components.ellipses(subject.population, window, subject.ellipse_radius)
     if "samples" in layers:
         scene.samples = subject.samples.within(window)
     if "means" in layers:
-        scene.means = components.means(subject.model).within(window)
+        scene.means = components.means(subject.population).within(window)
     return scene

@@ -1,9 +1,13 @@
-"""The words with which a picture says which view of the model it shows."""
+"""The words with which a picture says which view of the model it shows.
+
+`plotting` loads matplotlib, so this module is imported on first use.
+"""
 
 import numpy as np
 
-from ..engine.numerics.arrays import Floats
-from .views import SpelledView
+from ...engine.numerics.arrays import Floats
+from ...plotting.numerals import typeset_number
+from ...schemas.views import SpelledView
 
 MAX_TERMS = 4  # An axis's label spells out a coordinate that mixes no more features than this.
 
@@ -14,7 +18,9 @@ def view_note(view: SpelledView | None, features: list[str]) -> str:
         return ""
     if view.at is not None:
         fixed = [index for index in range(len(features)) if index not in (view.axes or [])]
-        place = ", ".join(f"{features[index]} = {_number(view.at[index], digits=6)}" for index in fixed)
+        place = ", ".join(
+            f"{features[index]} = {typeset_number(view.at[index], digits=6)}" for index in fixed
+        )
         return f"Slice through {place}" if view.axes is None else f"Slice at {place}"
     if view.axes is not None:
         return f"Marginal of {len(view.axes)} of the {len(features)} features"
@@ -35,13 +41,11 @@ def coordinate_labels(view: SpelledView | None, features: list[str]) -> list[str
 
 
 def _formula(row: Floats, features: list[str]) -> str:
-    terms = []
+    """Return the sum that the row stands for, such as −a + 0.5 b."""
+    formula = ""
     for index in np.flatnonzero(row):
-        sign = "−" if row[index] < 0 else "+"
-        factor = "" if abs(row[index]) == 1 else f"{_number(abs(row[index]), digits=3)} "
-        terms.append(f"{sign} {factor}{features[index]}")
-    return " ".join(terms).removeprefix("+ ")
-
-
-def _number(value: float, digits: int) -> str:
-    return f"{value + 0.0:.{digits}g}".replace("-", "−")
+        plus, minus = (" + ", " − ") if formula else ("", "−")
+        size = abs(row[index])
+        factor = "" if size == 1 else f"{typeset_number(size, digits=3)} "
+        formula += (minus if row[index] < 0 else plus) + factor + features[index]
+    return formula
