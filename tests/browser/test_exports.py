@@ -3,12 +3,14 @@
 import json
 import os
 import subprocess
+from itertools import cycle, islice
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from bayes_boundary.plotting.palette import COLOURS, MAIN_COLOURS, MARKERS, styles
 from tests.browser.playground import named
 
 MOST_ARGUMENT_BYTES = 128 << 10  # on Linux
@@ -52,6 +54,15 @@ def test_every_planar_route_has_a_command_that_runs(blank, server, tmp_path, dim
         done = run(command_for(app, route), tmp_path)
         assert done.returncode == 0, (route, done.stdout, done.stderr)
     assert Image.open(tmp_path / "bayes-boundary.png").verify() is None
+
+
+@pytest.mark.parametrize(
+    "names", [[*map(str, range(len(COLOURS)))], [*reversed(MAIN_COLOURS)], ["a", "gray"], ["a", "abstain"]]
+)
+def test_the_page_has_the_colours_and_markers_of_a_plot(blank, names):
+    request = json.loads(command_for(blank.open(named(*names)), "plot").splitlines()[1])
+    assert request["colors"] == [style.colour for style in styles(names)]
+    assert request["markers"] == [*islice(cycle(MARKERS), len(names))]
 
 
 def test_a_command_holds_a_model_too_long_for_an_argument(blank, tmp_path):

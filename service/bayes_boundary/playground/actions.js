@@ -1,10 +1,10 @@
 // Adding and removing components and classes, with the selection and the focus that follow.
 
-import { componentsOf } from "./components.js";
 import { byId } from "./dom.js";
 import * as edits from "./edits.js";
 import { covarianceOf } from "./ellipse.js";
 import { frameOf } from "./frame.js";
+import { classNamed, classNames, componentsOf } from "./model.js";
 import { currentScene, record, select, state } from "./state.js";
 import { along, distance, plus, times } from "./vectors.js";
 
@@ -21,7 +21,7 @@ export function addComponent(name) {
 export function removeSelected() {
   const scene = currentScene();
   const { name } = state.selected;
-  if (edits.classNamed(scene, name).means.length === 1) return;
+  if (classNamed(scene, name).means.length === 1) return;
   record(edits.removeComponent(scene, state.selected));
   focusLastComponent(name);
 }
@@ -29,7 +29,7 @@ export function removeSelected() {
 export function addClass() {
   const scene = currentScene();
   record(edits.addClass(scene, newComponent(scene)));
-  focusLastComponent(edits.classNames(currentScene()).at(-1));
+  focusLastComponent(classNames(currentScene()).at(-1));
 }
 
 export function removeClass(name) {
@@ -38,19 +38,18 @@ export function removeClass(name) {
 }
 
 function focusLastComponent(name) {
-  select(name, edits.classNamed(currentScene(), name).means.length - 1);
+  select(name, classNamed(currentScene(), name).means.length - 1);
   document.querySelector(".mean.armed").focus({ preventScroll: true });
 }
 
 /** A round component at the first free place on a spiral from the plot's centre, or else at the least crowded. */
 function newComponent(scene) {
   const frame = frameOf(scene);
-  const side = Math.min(frame.width, frame.height);
-  const radius = NEW_RADIUS_SHARE * side;
+  const radius = NEW_RADIUS_SHARE * frame.shorterSide;
   const taken = componentsOf(scene).map(({ mean }) => frame.toPixel(mean));
   const places = Array.from({ length: PLACES_TRIED }, (_, turn) => {
-    const reach = (side / 2 - radius) * Math.sqrt(turn / PLACES_TRIED);
-    return plus([frame.width / 2, frame.height / 2], times(reach, along(turn * GOLDEN_ANGLE)));
+    const reach = (frame.shorterSide / 2 - radius) * Math.sqrt(turn / PLACES_TRIED);
+    return plus(frame.centre, times(reach, along(turn * GOLDEN_ANGLE)));
   });
   const roomAt = (place) => taken.reduce((room, other) => Math.min(room, distance(place, other)), 2 * radius);
   const rooms = places.map(roomAt);

@@ -1,7 +1,7 @@
 // What the page asks the service about the scene on show, and whether the answers are current.
 
 import { byId, drawFaults, onClick } from "./dom.js";
-import { classNames } from "./edits.js";
+import { classNames } from "./model.js";
 import { drawPicture } from "./picture.js";
 import { postAll, Query } from "./query.js";
 import { drawReadouts } from "./readouts.js";
@@ -31,6 +31,7 @@ export async function prefetchPicture(scene, signal) {
 }
 
 export function refreshAnswers(scene) {
+  // Answers about a related scene stay on show until the new ones come.
   const isRelated = previous?.bounds === scene.bounds && `${classNames(previous)}` === `${classNames(scene)}`;
   previous = scene;
   for (const [name, query] of Object.entries(queries)) {
@@ -53,7 +54,7 @@ function drawAnswers() {
   const all = Object.values(queries);
   const faults = all.flatMap((query) => query.faults);
   drawFaults(byId("notice-faults"), faults);
-  byId("notice-text").textContent = `${faults.length ? "" : "Waiting for the service. "}What is faded is out of date.`;
+  byId("notice-waiting").hidden = faults.length > 0;
   byId("notice").hidden = !all.some((query) => query.isStale);
   byId("plot").ariaBusy = all.some((query) => query.isBusy);
 }

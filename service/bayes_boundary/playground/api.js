@@ -5,7 +5,7 @@ const GRACE_SECONDS = 5; // beyond the service's own limits, for the transfer
 let deadlineSeconds = 55; // to wait in line and compute: the service's defaults, until it has told its own
 
 /** The service's refusal, with its `status` and its `faults`: each a `detail` and perhaps a `pointer`. */
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor({ detail, status, errors }) {
     super(detail);
     this.status = status;
@@ -17,12 +17,13 @@ export const faultsOf = (error) => error.faults ?? [{ detail: error.message }];
 
 export const urlOf = (path) => new URL(path, document.baseURI).href;
 
-export const get = async (path) => JSON.parse(await (await send(path)).text());
+const parse = async (blob) => JSON.parse(await blob.text());
+
+export const get = (path) => send(path).then(parse);
+
+export const postText = (route, text, signal) => send(`v1/${route}`, text, signal).then(parse);
 
 export const post = (route, body, signal) => postText(route, JSON.stringify(body), signal);
-
-export const postText = async (route, text, signal) =>
-  JSON.parse(await (await send(`v1/${route}`, text, signal)).text());
 
 export async function learnDeadline() {
   const limits = await get("v1/limits");
@@ -35,9 +36,10 @@ export async function send(path, text, signal) {
   const request = text === undefined ? {} : { method: "POST", headers, body: text };
   const seconds = deadlineSeconds + GRACE_SECONDS;
   const timeout = AbortSignal.timeout(1000 * seconds);
+  const either = signal ? AbortSignal.any([signal, timeout]) : timeout;
   let response, body;
   try {
-    response = await fetch(urlOf(path), { ...request, signal: signal ? AbortSignal.any([signal, timeout]) : timeout });
+    response = await fetch(urlOf(path), { ...request, signal: either });
     body = await response.blob();
   } catch (cause) {
     const message = timeout.aborted
@@ -47,6 +49,6 @@ export async function send(path, text, signal) {
   }
   if (response.ok) return body;
   // A proxy's error page is not a problem document.
-  if (body.type.includes("problem+json")) throw new Refusal(JSON.parse(await body.text()));
+  if (body.type.includes("problem+json")) throw new Refusal(await parse(body));
   throw new Error(`The service answered with status ${response.status}. Try again.`);
 }

@@ -2,10 +2,11 @@
 
 import { addClass, addComponent, removeClass } from "./actions.js";
 import { byId, keepChildren, onClick } from "./dom.js";
-import { classNames, isAbstention, setPrior } from "./edits.js";
+import { setPrior } from "./edits.js";
 import { requireShare, rounded, showNumber, watchNumber } from "./fields.js";
 import { watchSlider } from "./gestures.js";
 import { swatch } from "./looks.js";
+import { classNames, isAbstention } from "./model.js";
 import { pastScenes } from "./state.js";
 
 export function drawClasses(scene) {

@@ -1,19 +1,10 @@
 // Edits. Each takes a scene and returns a new one. A component is given by its class's `name` and its `index`.
 
-import { looksFor, looksByName } from "./looks.js";
+import { looksByName, looksFor } from "./looks.js";
+import { classNamed, classNames, defaultCost, isAbstention } from "./model.js";
+import { sum } from "./vectors.js";
 
 const SHARE_DIGITS = 12; // hides the rounding of 1 − 0.7
-
-export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-
-export const defaultCost = (truth, decision) => Number(truth !== decision);
-
-/** Whether a class only stands for not deciding. Its one component is a placeholder, which is not shown. */
-export const isAbstention = ({ name, prior }) => name === "abstain" && prior === 0;
-
-export const classNamed = (scene, name) => scene.model.classes.find((one) => one.name === name);
-
-export const classNames = (scene) => scene.model.classes.map((one) => one.name);
 
 export const setMean = (scene, { name, index }, mean) =>
   withClass(scene, name, ({ means }) => ({ means: means.with(index, mean) }));

@@ -12,6 +12,8 @@ const KEEP_FILE_MS = 60_000; // the browser reads the file some time after the c
 
 let exported = null; // the scene that the status speaks of
 
+const plotPath = (format) => `v1/plot?format=${format}`;
+
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /**
@@ -19,10 +21,8 @@ const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
  * exit status, and is never saved as a picture. Without -g, curl reads an IPv6 address's brackets as a range.
  */
 function curlCommand(route, body, format) {
-  const target =
-    route === "plot"
-      ? `--fail ${quoted(urlOf(`v1/plot?format=${format}`))} -o ${FILE_STEM}.${format}`
-      : `--fail-with-body ${quoted(urlOf(`v1/${route}`))}`;
+  const url = quoted(urlOf(route === "plot" ? plotPath(format) : `v1/${route}`));
+  const target = route === "plot" ? `--fail ${url} -o ${FILE_STEM}.${format}` : `--fail-with-body ${url}`;
   const input = `<<'JSON'\n${JSON.stringify(body)}\nJSON\n`;
   return `curl -gsS ${target} -H 'Content-Type: application/json' --data-binary @- ${input}`;
 }
@@ -59,7 +59,7 @@ function copyBySelection(text) {
 
 async function downloadPicture(scene) {
   const format = byId("format").value;
-  const picture = await send(`v1/plot?format=${format}`, JSON.stringify(requestFor("plot", scene)));
+  const picture = await send(plotPath(format), JSON.stringify(requestFor("plot", scene)));
   const href = URL.createObjectURL(picture);
   html("a", { href, download: `${FILE_STEM}.${format}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);

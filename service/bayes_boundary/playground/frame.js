@@ -1,8 +1,8 @@
 // The map between the model's coordinates and the plot's pixels. SVG holds only float32, so everything
 // is drawn in pixels: a model far from the origin would lose its digits in a transform.
 
-import { componentsOf } from "./components.js";
 import { byId } from "./dom.js";
+import { componentsOf } from "./model.js";
 import { along, angleOf, distance } from "./vectors.js";
 
 const MOST_SPAN_RATIO = 10; // past this the features are taken to be in different units
@@ -10,7 +10,7 @@ const MOST_SPAN_RATIO = 10; // past this the features are taken to be in differe
 const span = ([low, high]) => high - low;
 const clamp = (value, high) => Math.min(Math.max(value, 0), high);
 
-export class Frame {
+class Frame {
   /** Holds `least`, with one side widened so that the axes share a scale. */
   constructor(least, { width, height }) {
     const ratio = span(least.x) / span(least.y);
@@ -18,6 +18,8 @@ export class Frame {
     this.bounds = this.hasOneScale ? widened(least, width / height / ratio) : least;
     this.width = width;
     this.height = height;
+    this.centre = [width / 2, height / 2];
+    this.shorterSide = Math.min(width, height);
     this.origin = [this.bounds.x[0], this.bounds.y[1]];
     this.scale = [width / span(this.bounds.x), -height / span(this.bounds.y)];
   }
@@ -30,7 +32,9 @@ export class Frame {
   fromPixel(pixel) {
     return pixel.map((value, axis) => {
       const place = Math.floor(-Math.log10(Math.abs(this.scale[axis])));
-      return Number(`${BigInt(Math.round((this.origin[axis] + value / this.scale[axis]) / 10 ** place))}e${place}`);
+      const exact = this.origin[axis] + value / this.scale[axis];
+      const digits = BigInt(Math.round(exact / 10 ** place)); // which, unlike a number, never prints an exponent
+      return Number(`${digits}e${place}`);
     });
   }
 
@@ -38,6 +42,7 @@ export class Frame {
     return matrix.map((row, i) => row.map((value, j) => value * this.scale[i] * this.scale[j]));
   }
 
+  /** One entry serves both sides of the diagonal, which would otherwise round differently. */
   covarianceFromPixels(matrix) {
     const [[xx, xy], [, yy]] = matrix.map((row, i) => row.map((value, j) => value / this.scale[i] / this.scale[j]));
     return [

@@ -2,12 +2,12 @@
 // Handles are HTML buttons, since Safari ignores touch-action on SVG shapes.
 
 import { removeSelected } from "./actions.js";
-import { componentsOf } from "./components.js";
 import { byId, html, keepChildren, svg } from "./dom.js";
 import { setCovariance, setMean } from "./edits.js";
 import { covarianceOf, direction, ellipseOf, pulled } from "./ellipse.js";
 import { placeHandle } from "./gestures.js";
 import { markerAt, swatch } from "./looks.js";
+import { componentsOf } from "./model.js";
 import { preferAngle, select, state } from "./state.js";
 import { minus, plus, times } from "./vectors.js";
 

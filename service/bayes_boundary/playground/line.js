@@ -1,11 +1,10 @@
 // "Beat this line": a straight rule between two classes, with a handle at each end and one between them.
 
-import { componentsOf } from "./components.js";
 import { byId, onClick, svg } from "./dom.js";
-import { classNames, isAbstention } from "./edits.js";
 import { frameOf } from "./frame.js";
 import { placeHandle } from "./gestures.js";
 import { markerAt } from "./looks.js";
+import { classNames, componentsOf, isAbstention } from "./model.js";
 import { currentScene, record } from "./state.js";
 import { along, angleOf, distance, midpoint, minus, plus, times, unit } from "./vectors.js";
 
@@ -76,9 +75,8 @@ function firstLine(scene) {
     return times(1 / pixels.length, pixels.reduce(plus));
   });
   const heading = angleOf(minus(centroids[1], centroids[0])) + Math.PI / 2 + FIRST_TILT;
-  const reach = times(FIRST_REACH_SHARE * Math.min(frame.width, frame.height), along(heading));
-  const centre = [frame.width / 2, frame.height / 2];
-  return [minus(centre, reach), plus(centre, reach)].map((pixel) => frame.fromPixel(pixel));
+  const reach = times(FIRST_REACH_SHARE * frame.shorterSide, along(heading));
+  return [minus(frame.centre, reach), plus(frame.centre, reach)].map((pixel) => frame.fromPixel(pixel));
 }
 
 // The middle handle lies where a finger is most likely to start a scroll, so like a mean it must be tapped first.

@@ -1,10 +1,12 @@
 // The address, whose fragment is URL-encoded JSON. People keep these links, so every earlier form must open.
 
-import { classNames } from "./edits.js";
 import { looksAsOptions, looksFor } from "./looks.js";
+import { classNames } from "./model.js";
 
 const PAUSE_MS = 350; // Safari throws after 100 changes of address in 30 seconds
 const MOST_LINK_CHARACTERS = 1_000_000; // Firefox opens no address over 1 MiB
+const ESCAPES = /(%[\da-f]{2})+/gi;
+const CUT_ESCAPE = /%[\da-f]?$/i;
 
 let latest = null; // the scene that the address holds or is about to, if the page put it there
 let isPending = false;
@@ -29,9 +31,13 @@ export function readLink() {
   isPending = false;
   const fragment = location.hash.slice(1);
   if (!fragment) return history.state ?? "";
-  return fragment.replace(/%[\da-f]?$/i, "").replace(/(%[\da-f]{2})+/gi, (escapes) =>
-    new TextDecoder().decode(Uint8Array.from(escapes.split("%").slice(1), (hex) => parseInt(hex, 16))),
-  );
+  return fragment.replace(CUT_ESCAPE, "").replace(ESCAPES, decodeLeniently);
+}
+
+/** decodeURIComponent would throw on a character that was cut in two. */
+function decodeLeniently(escapes) {
+  const bytes = Uint8Array.from(escapes.split("%").slice(1), (hex) => parseInt(hex, 16));
+  return new TextDecoder().decode(bytes);
 }
 
 /** The text that a reload must open, since the address may lag behind; or undefined if the address has it. */

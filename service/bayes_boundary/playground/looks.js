@@ -2,26 +2,23 @@
 
 import { svg } from "./dom.js";
 
-// As in /v1/plot: Okabe and Ito's colours, with purple for their second blue, and then eight of Paul Tol's.
-const PALETTE = [
-  ...["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#555555", "#d55e00", "#f0e442", "#7f3fbf"],
-  ...["#332288", "#999933", "#882255", "#44bb99", "#aa4499", "#117733", "#ee8866", "#aaaaaa"],
-];
-const NAMED_COLOURS = new Map([
-  ["blue", "#0072b2"],
-  ["orange", "#e69f00"],
-  ["green", "#009e73"],
-  ["pink", "#cc79a7"],
-  ["red", "#d55e00"],
-  ["yellow", "#f0e442"],
-  ["grey", "#555555"],
-  ["gray", "#555555"],
-  ["purple", "#7f3fbf"],
-  ["abstain", "#aaaaaa"],
-]);
+// The colours and markers are those of /v1/plot, in its order.
+const MAIN_COLOURS = {
+  blue: "#0072b2",
+  orange: "#e69f00",
+  green: "#009e73",
+  pink: "#cc79a7",
+  grey: "#555555",
+  red: "#d55e00",
+  yellow: "#f0e442",
+  purple: "#7f3fbf",
+};
+const MORE_COLOURS = ["#332288", "#999933", "#882255", "#44bb99", "#aa4499", "#117733", "#ee8866", "#aaaaaa"];
+const PALETTE = [...Object.values(MAIN_COLOURS), ...MORE_COLOURS];
+const NAMED_COLOURS = new Map(Object.entries({ ...MAIN_COLOURS, gray: MAIN_COLOURS.grey, abstain: MAIN_COLOURS.grey }));
 
 // Paths of about unit radius. Their count is prime to the palette's, so pairs are slow to repeat.
-export const MARKERS = new Map([
+const MARKERS = new Map([
   ["circle", "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0"],
   ["triangle", "M0-1.3L1.2 .85H-1.2z"],
   ["square", "M-.9-.9H.9V.9H-.9z"],
@@ -31,6 +28,8 @@ export const MARKERS = new Map([
   ["cross", "M0-.55L.6-1.15L1.15-.6L.55 0L1.15 .6L.6 1.15L0 .55L-.6 1.15L-1.15 .6L-.55 0L-1.15-.6L-.6-1.15z"],
   ["star", "M0-1.5L.4-.55L1.43-.46L.65 .21L.88 1.21L0 .68L-.88 1.21L-.65 .21L-1.43-.46L-.4-.55z"],
   ["triangle-left", "M-1.3 0L.85-1.2V1.2z"],
+  ["triangle-right", "M1.3 0L-.85-1.2V1.2z"],
+  ["thin-diamond", "M0-1.5L.9 0L0 1.5L-.9 0z"],
 ]);
 
 export const looksByName = ({ model, looks }) => new Map(model.classes.map((one, label) => [one.name, looks[label]]));

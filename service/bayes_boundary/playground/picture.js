@@ -15,7 +15,8 @@ export function drawPicture(scene, { answer, isStale }) {
   drawn = { answer, frame };
 
   const pixelOf = (point) => frame.toPixel(point).map((value) => value.toFixed(2));
-  const pathOf = (lines) => lines.map((line) => `M${line.map((point) => pixelOf(point).join(" ")).join("L")}`).join("");
+  const textOf = (point) => pixelOf(point).join(" ");
+  const pathOf = (lines) => lines.map((line) => `M${line.map(textOf).join("L")}`).join("");
   const radius = frame.width < NARROW_PLOT_PX ? 2 : 3;
   const regions = answer?.regions.regions.map(({ class_index, polygons }) =>
     svg("path", { d: pathOf(polygons.flat()), fill: scene.looks[class_index].colour }),

@@ -24,12 +24,17 @@ export async function loadPresets() {
   drawPresets(currentScene());
 }
 
+function presetButton({ name, model }) {
+  const button = html("button", {}, name);
+  button.addEventListener("click", () => openPreset(model));
+  return button;
+}
+
 export function drawPresets(scene) {
   const given = scene?.given;
   const isTwoGaussians = JSON.stringify(given) === JSON.stringify(TWO_GAUSSIANS.model);
   const current = isTwoGaussians ? TWO_GAUSSIANS : presets.find(({ name }) => name === given?.preset);
-  const button = ({ name, model }) => Object.assign(html("button", {}, name), { onclick: () => openPreset(model) });
-  keepChildren(byId("presets"), presets.length, () => presets.map(button));
+  keepChildren(byId("presets"), presets.length, () => presets.map(presetButton));
   for (const [index, preset] of presets.entries()) byId("presets").children[index].ariaPressed = preset === current;
   byId("preset-note").textContent = current?.description ?? "A preset replaces the model. Undo brings it back.";
 }

@@ -3,6 +3,7 @@
 
 import { get, post, postText } from "./api.js";
 import { looksFor, looksFromOptions } from "./looks.js";
+import { sum } from "./vectors.js";
 
 const MODEL_PREFIX = '{"model":';
 const LINK_KEYS = ["colors", "markers", "line"];
@@ -39,7 +40,7 @@ export async function fittedWindow(model, view, signal) {
   const grid = await post("grid", { model, view, size: 2 }, signal);
   return {
     view: view && { basis: grid.view.basis },
-    features: grid.features ?? model.features ?? ["x0", "x1"],
+    features: grid.features,
     bounds: grid.bounds,
   };
 }
@@ -91,7 +92,7 @@ async function postModel(text, prefix, signal) {
 /** The index of the character at a line and a column, which count from 1. The column counts UTF-8 bytes. */
 function indexAt(text, line, column) {
   const lines = text.split("\n");
-  const lineStart = lines.slice(0, line - 1).reduce((total, one) => total + one.length + 1, 0);
+  const lineStart = sum(lines.slice(0, line - 1).map((one) => one.length + 1));
   const bytes = new TextEncoder().encode(lines[line - 1]).subarray(0, column);
   return Math.max(lineStart + new TextDecoder().decode(bytes).length - 1, 0);
 }
@@ -100,8 +101,9 @@ function indexAt(text, line, column) {
 async function keysOfOtherRoutes() {
   const { paths, components } = await get("openapi.json");
   const keysOf = (path) => {
-    const schema = path.post?.requestBody.content["application/json"].schema;
-    return Object.keys((components.schemas[schema?.$ref?.split("/").at(-1)] ?? schema)?.properties ?? {});
+    if (!path.post) return [];
+    const { $ref } = path.post.requestBody.content["application/json"].schema;
+    return Object.keys(components.schemas[$ref.split("/").at(-1)].properties);
   };
   const own = keysOf(paths["/v1/model"]);
   return [...LINK_KEYS, ...Object.values(paths).flatMap(keysOf)].filter((key) => !own.includes(key));

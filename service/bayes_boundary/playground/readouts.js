@@ -1,18 +1,17 @@
 // The figures above the picture.
 
 import { byId, html, keepChildren } from "./dom.js";
-import { defaultCost, isAbstention } from "./edits.js";
+import { hasDefaultCosts, isAbstention } from "./model.js";
 
 // The field of a risk answer that bounds each figure's mistake.
 const UNCERTAINTIES = { error: "uncertainty", risk: "risk_uncertainty", excess_risk: "excess_uncertainty" };
 
-export const figure = (value) => (value && Math.abs(value) < 1e-3 ? value.toExponential(2) : value.toPrecision(4));
+export const formatFigure = (value) =>
+  value && Math.abs(value) < 1e-3 ? value.toExponential(2) : value.toPrecision(4);
 
 /** Under other costs than the default, the best rule's error is not the Bayes error. */
 function readoutsOf({ model, view, line }) {
-  const hasCosts = model.costs.some((row, truth) =>
-    row.some((cost, decision) => cost !== defaultCost(truth, decision)),
-  );
+  const hasCosts = !hasDefaultCosts(model);
   const mayAbstain = model.classes.some(isAbstention);
   const space = view ? `, ${view.basis[0].length} dimensions` : "";
   const excess = `Excess ${hasCosts ? "cost" : "error"}${view ? " in this plane" : ""}`;
@@ -42,7 +41,7 @@ export function drawReadouts(scene, queries) {
     const { answer, isStale } = queries[query];
     const bound = answer?.risk.method === "sampled" && answer.risk[UNCERTAINTIES[field]];
     const output = byId(id);
-    const text = answer ? figure(answer.risk[field]) : "–";
+    const text = answer ? formatFigure(answer.risk[field]) : "–";
     // A screen reader announces every write.
     if (output.textContent !== text) output.textContent = text;
     output.classList.toggle("stale", isStale && Boolean(answer));

@@ -1,9 +1,8 @@
 // The request that each route gets for a scene, whether the page sends it or copies it as a command.
 
-import { componentsOf } from "./components.js";
-import { classNames } from "./edits.js";
 import { frameOf } from "./frame.js";
 import { looksAsOptions } from "./looks.js";
+import { classNames, componentsOf } from "./model.js";
 import { state } from "./state.js";
 import { dot, minus, unit } from "./vectors.js";
 

@@ -1,9 +1,10 @@
 // The ROC curve beside the picture, with the points at which the Bayes rule and the user's line operate.
 
 import { byId, html, keepChildren, onClick } from "./dom.js";
-import { classNames, sum } from "./edits.js";
-import { figure } from "./readouts.js";
+import { classNames } from "./model.js";
+import { formatFigure } from "./readouts.js";
 import { currentScene, showRoc, state } from "./state.js";
+import { dot, sum } from "./vectors.js";
 
 const SIDE = 200; // of the unit square, in the SVG's units
 
@@ -25,7 +26,7 @@ export function drawRoc(scene, { roc, bayes, plane, line }) {
   const points = curve?.fpr.map((fpr, index) => pixelOf({ fpr, tpr: curve.tpr[index] }));
   byId("roc-curve").setAttribute("points", points?.join(" ") ?? "");
   byId("roc-curve").setAttribute("stroke", scene.looks[label].colour);
-  byId("auc").textContent = curve ? figure(curve.auc) : "–";
+  byId("auc").textContent = curve ? formatFigure(curve.auc) : "–";
   for (const id of ["roc-curve", "auc"]) byId(id).classList.toggle("stale", roc.isStale);
   byId("roc-space").hidden = !scene.view;
   byId("roc-line-key").hidden = !scene.line;
@@ -41,7 +42,7 @@ function drawOperatingPoint(mark, { answer, isStale }, { model }, label) {
   mark.setAttribute("visibility", isKnown ? "visible" : "hidden");
   mark.classList.toggle("stale", isStale);
   if (!isKnown) return;
-  const fpr = sum(priors.map((prior, truth) => prior * decided[truth])) / sum(priors);
+  const fpr = dot(priors, decided) / sum(priors);
   mark.setAttribute("transform", `translate(${pixelOf({ fpr, tpr: decided[label] })})`);
 }
 

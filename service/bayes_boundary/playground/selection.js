@@ -2,12 +2,13 @@
 
 import { removeSelected } from "./actions.js";
 import { byId, onClick } from "./dom.js";
-import { classNamed, setCovariance, setMean, setWeight, sum } from "./edits.js";
+import { setCovariance, setMean, setWeight } from "./edits.js";
 import { covarianceOf, ellipseOf } from "./ellipse.js";
 import { requireShare, rounded, showNumber, watchNumber } from "./fields.js";
 import { boundsHolding, frameOf } from "./frame.js";
+import { classNamed } from "./model.js";
 import { pastScenes, preferAngle, state } from "./state.js";
-import { minus, plus } from "./vectors.js";
+import { minus, plus, sum } from "./vectors.js";
 
 const DEGREE = Math.PI / 180;
 const ANGLE_DECIMALS = 1;

@@ -9,6 +9,8 @@
 //   bounds    the least window to show
 //   line      two points on the user's straight rule, with class 1 on the left; or undefined
 
+import { classNamed, classNames } from "./model.js";
+
 export const state = {
   scenes: [],
   position: -1, // of the present in `scenes`; those after it can be redone
@@ -97,9 +99,8 @@ function append(scene) {
 function announce() {
   const scene = currentScene();
   if (!scene) return;
-  const { classes } = scene.model;
-  const named = (name) => classes.find((one) => one.name === name);
-  if (scene.view || !named(state.selected?.name)?.means[state.selected.index]) state.selected = null;
-  if (state.rocClass !== null && !named(state.rocClass)) state.rocClass = classes[1].name;
+  const { selected, rocClass } = state;
+  if (selected && (scene.view || !classNamed(scene, selected.name)?.means[selected.index])) state.selected = null;
+  if (rocClass !== null && !classNamed(scene, rocClass)) state.rocClass = classNames(scene)[1];
   for (const listener of listeners) listener(scene);
 }

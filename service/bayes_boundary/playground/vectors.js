@@ -6,7 +6,9 @@ export const minus = (a, b) => a.map((value, axis) => value - b[axis]);
 
 export const times = (factor, vector) => vector.map((value) => factor * value);
 
-export const dot = (a, b) => a.reduce((total, value, axis) => total + value * b[axis], 0);
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+export const dot = (a, b) => sum(a.map((value, axis) => value * b[axis]));
 
 export const distance = (a, b) => Math.hypot(...minus(a, b));
 

@@ -1,7 +1,18 @@
-// A scene's components, as they lie in the plane on show.
+// Questions about a scene's model: its classes, its costs, and its components in the plane on show.
 
-import { isAbstention, sum } from "./edits.js";
-import { dot } from "./vectors.js";
+import { dot, sum } from "./vectors.js";
+
+export const classNames = (scene) => scene.model.classes.map((one) => one.name);
+
+export const classNamed = (scene, name) => scene.model.classes.find((one) => one.name === name);
+
+/** Whether a class only stands for not deciding. Its one component is a placeholder, which is not shown. */
+export const isAbstention = ({ name, prior }) => name === "abstain" && prior === 0;
+
+export const defaultCost = (truth, decision) => Number(truth !== decision);
+
+export const hasDefaultCosts = ({ costs }) =>
+  costs.every((row, truth) => row.every((cost, decision) => cost === defaultCost(truth, decision)));
 
 /** Each has its class's `name` and `look`, its `index` there, a `mean`, a `covariance` and its `probability`. */
 export function componentsOf({ model, looks, view }) {
