@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -50,3 +51,10 @@ def test_without_uvloop_an_answer_does_not_wait_for_an_acknowledgement(tmp_path)
     )
     with running(variables=variables) as plain:
         assert plain.log.read_text().startswith("1\n")
+
+
+def test_a_worker_starts_without_the_libraries_that_few_routes_need():
+    script = "import sys, bayes_boundary.api.app; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "numpy" in loaded
+    assert not loaded & {"scipy.optimize", "scipy.stats", "scipy.sparse", "matplotlib", "clevercsv"}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from scipy.optimize import brentq, minimize_scalar
+import scipy  # Its submodules load on first use.
 
 from .errors import EngineError
 from .model.gaussians import Gaussians
@@ -53,7 +53,7 @@ def with_bayes_error(model: Model, target: float, accuracy: Accuracy) -> Model:
     """
     search = _Search(model.mixture.without_unused(), target, accuracy, tried={})
     low, high = _bracket(search)
-    log_factor = low if low == high else brentq(search.miss, low, high, xtol=1e-13, disp=False)
+    log_factor = low if low == high else scipy.optimize.brentq(search.miss, low, high, xtol=1e-13, disp=False)
     if search.miss(log_factor):
         raise TooUncertainError
     return replace(model, components=_scaled(model.components, log_factor))
@@ -137,7 +137,9 @@ def _scan(search: _Search, lowest: float, highest: float, side: float) -> None:
     nearest = int(np.argmin(misses))
     if not monotone and 0 < nearest < len(misses) - 1:
         bounds = (scan[nearest + 1], scan[nearest - 1])
-        minimize_scalar(lambda x: side * search.miss(x), bounds=bounds, options={"xatol": MIN_STEP})
+        scipy.optimize.minimize_scalar(
+            lambda x: side * search.miss(x), bounds=bounds, options={"xatol": MIN_STEP}
+        )
 
 
 def _log_factor_range(gaussians: Gaussians) -> tuple[float, float]:

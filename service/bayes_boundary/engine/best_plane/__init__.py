@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy  # Its submodules load on first use.
 
 from ..budget import current
 from ..model.mixture import Mixture
@@ -97,7 +97,7 @@ def _descend(criterion: Callable[[Floats], Overlap], start: Floats, max_evaluati
         return log_value, np.linalg.solve(triangle * signs[:, None], across).ravel()
 
     options = {"maxfun": max_evaluations, "ftol": RELATIVE_GAIN_TOL}
-    found = minimize(objective, start.ravel(), jac=True, method="L-BFGS-B", options=options)
+    found = scipy.optimize.minimize(objective, start.ravel(), jac=True, method="L-BFGS-B", options=options)
     return _orthonormal(found.x.reshape(start.shape))
 
 
