@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bayes_boundary.schemas.requests import OFF_GRID
 from bayes_boundary.settings import Limits
 from tests.operations.probes import cpu_seconds, memory
 from tests.support.models import awkward, ellipse, mixture, model
@@ -20,7 +21,7 @@ SIDE = math.isqrt(LIMITS.max_grid_cells)
 CLASSES, COMPONENTS, DIMENSIONS = LIMITS.max_classes, LIMITS.max_components, LIMITS.max_dimensions
 NUMBERS, VALUES, POINTS = LIMITS.max_answer_numbers, LIMITS.max_body_values, LIMITS.max_points
 DEEP_COMPONENTS = LIMITS.max_model_numbers // DIMENSIONS**2
-WORK_POINTS = min(POINTS, LIMITS.max_work // COMPONENTS)  # The most points that the most components admit.
+WORK_POINTS = int(LIMITS.max_work / COMPONENTS / OFF_GRID)  # The most that the most components admit.
 GRID_COMPONENTS = LIMITS.max_work // SIDE**2
 TABLES, LINES, PICTURES = ("json", "csv", "npz"), ("json", "csv", "geojson"), ("png", "svg", "pdf")
 
@@ -106,6 +107,8 @@ def _admitted():
     yield "posterior", "most points", body(ESL, points=_points(POINTS), log_likelihood=True), TABLES
     yield "posterior", "most classes", body(wide, points=_points(NUMBERS // (CLASSES + 2))), TABLES
     yield "posterior", "most components", body(long, points=_points(WORK_POINTS)), ["npz"]
+    crowded = body(dealt(CLASSES, COMPONENTS), points=_points(int(WORK_POINTS / 1.62)))
+    yield "posterior", "most classes and components", crowded, ["npz"]
     short = _points((VALUES - 30_000) // (DIMENSIONS + 1), DIMENSIONS).round(1)
     yield "posterior", "most dimensions", body(deep_pair, points=short), TABLES
     short = _points(min(POINTS, (VALUES - 100) // 4), 3).round(1)
@@ -115,7 +118,7 @@ def _admitted():
     yield "grid", "most cells", body(dealt(3, 6), size=SIDE), TABLES
     yield "grid", "one strip", body(ESL, size=[SIDE**2 // 2, 2]), TABLES
     yield "grid", "most classes", body(wide, size=math.isqrt(NUMBERS // (CLASSES + 1))), TABLES
-    yield "grid", "most components", body(long), ["npz"]
+    yield "grid", "most components", body(long, size=math.isqrt(LIMITS.max_work // COMPONENTS)), ["npz"]
     yield "grid", "most work", body(dealt(2, GRID_COMPONENTS), size=SIDE), ["npz"]
 
     for route, formats in (("boundary", LINES), ("regions", ("json", "geojson"))):
@@ -184,4 +187,4 @@ def _found_while_working():
     # Under these costs every comparison of two classes weighs the components of all.
     costs = abs(np.subtract.outer(range(CLASSES), range(CLASSES)))
     yield "max_proof_cells", ("boundary", body(dealt(CLASSES, COMPONENTS) | {"costs": costs}))
-    yield "max_draws", ("risk", body(dealt(4, 16, 6), max_uncertainty=1e-5))
+    yield "max_draws", ("risk", body(dealt(8, 64, 4), max_uncertainty=1e-5))

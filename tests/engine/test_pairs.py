@@ -80,5 +80,5 @@ def test_a_class_of_prior_0_is_in_no_pair():
 
 
 def test_too_many_pairs_of_mixtures_are_refused_before_any_work():
-    with pytest.raises(RefusalError, match="max_work"):
+    with pytest.raises(RefusalError, match=r"max_work.*Send fewer classes"):
         call("pairs", model=tilted(np.random.default_rng(0), 64, 3, 20))

@@ -9,6 +9,7 @@ from bayes_boundary.schemas.risk import RiskRequest
 from tests.support.calls import call
 from tests.support.cases import PLANAR
 from tests.support.fits import kernel_estimate, moons
+from tests.support.memory import with_peak_memory
 from tests.support.models import box, mixture, model, moved, tilted
 from tests.support.oracle import Oracle
 
@@ -42,6 +43,16 @@ def test_a_large_mixture_keeps_the_digits_of_every_class_though_far_components_a
     assert_allclose(answer["posterior"], oracle.posterior(points), rtol=1e-10, atol=1e-290)
     assert_allclose(answer["log_likelihood"], oracle.log_likelihood(points), rtol=1e-12, atol=1e-12)
     _assert_grid_equals_points(model=given, size=40)
+
+
+@pytest.mark.parametrize("dimension", [1, 2, 3])
+def test_thousands_of_overlapping_components_are_summed_in_little_memory(dimension):
+    rng = np.random.default_rng(0)
+    given, points = tilted(rng, 2, 2000, dimension), rng.normal(0, 5, (600, dimension))
+    rule = RiskRequest.model_validate({"model": given}).bayes_rule
+    found, peak = with_peak_memory(rule.classify, points)
+    assert peak < 5e6
+    assert_allclose(found.posterior, Oracle(given).posterior(points), rtol=1e-10)
 
 
 def test_log_likelihoods_are_scipys():

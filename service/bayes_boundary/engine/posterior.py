@@ -1,15 +1,16 @@
 """A mixture's posteriors and densities at points, in any dimension."""
 
 from collections.abc import Iterator
+from functools import reduce
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from .budget import chunks
-from .model.gaussians import Gaussians
 from .model.mixture import Mixture
 from .numerics.arrays import Floats, Ints, runs
-from .numerics.logspace import log_weighted_sum, shifted_exp_in_place
+from .numerics.logspace import exp_in_place, shifted_exp_in_place
 from .numerics.segments import morton_order
 
 MIN_POINTS = 128  # Speed only: fewer points at a time leave numpy's inner loops too short.
@@ -22,18 +23,43 @@ class Posteriors(NamedTuple):
     log_density: Floats  # (n,): of the whole mixture
 
 
+class _Sums(NamedTuple):
+    """Each class's prior × density at some points, over some of the Gaussians, as `scaled` × exp(`shift`)."""
+
+    scaled: Floats  # (classes, n)
+    shift: Floats  # (n,)
+
+    def plus(self, other: _Sums) -> _Sums:
+        shift = np.maximum(self.shift, other.shift)
+        own, others = exp_in_place(np.array([self.shift, other.shift]) - shift)
+        return _Sums(own * self.scaled + others * other.scaled, shift)
+
+
+def density_work(dimension: int) -> float:
+    """Return the work of one density, as a multiple of a planar one's. It grows with d, and then with d²."""
+    return max(1, dimension / 2 + (dimension**2 - 4) / 100)
+
+
 def posteriors(mixture: Mixture, points: Floats) -> Posteriors:
     """Return P(class | x) and log p(x) at points (n, d)."""
     mixture = mixture.without_unused()
     masses = mixture.joint.sum(axis=0)
     class_given_gaussian = mixture.joint / masses
     log_masses = np.log(masses)[:, None]
+
+    def sums(own: Floats, tile: Ints) -> _Sums:
+        terms = mixture.gaussians.log_densities(own, tile)
+        terms += log_masses[tile]
+        shift = shifted_exp_in_place(terms)
+        return _Sums(class_given_gaussian[:, tile] @ terms, shift)
+
     posterior = np.empty((len(mixture.priors), len(points)))
     log_density = np.empty(len(points))
-    for rows, counted, terms in _log_densities(mixture.gaussians, mixture.joint, points):
-        terms += log_masses[counted]
-        shift = shifted_exp_in_place(terms)
-        joint = class_given_gaussian[:, counted] @ terms
+    for rows, counted in _neighbourhoods(mixture, points):
+        own = np.asfortranarray(points[rows])
+        # The Gaussians go a tile at a time, so that their terms stay in the cache.
+        tiles = chunks(len(counted), own.size // 4, at_least=4 * len(posterior))
+        joint, shift = reduce(_Sums.plus, (sums(own, counted[tile]) for tile in tiles))
         total = joint.sum(axis=0)
         joint /= total
         posterior[:, rows] = joint
@@ -43,28 +69,25 @@ def posteriors(mixture: Mixture, points: Floats) -> Posteriors:
 
 def log_likelihoods(mixture: Mixture, points: Floats) -> Floats:
     """Return log p(x | class) at points (n, d), with shape (n, classes)."""
-    result = np.empty((len(points), len(mixture.priors)))
-    for rows, counted, logs in _log_densities(mixture.gaussians, mixture.weights, points):
-        for label, weights in enumerate(mixture.weights[:, counted]):
-            result[rows, label] = log_weighted_sum(weights, logs)
-    return result
+    result = np.empty((len(mixture.priors), len(points)))
+    for logs, weights in zip(result, mixture.weights, strict=True):
+        logs[:] = posteriors(Mixture(mixture.gaussians, weights[None], np.ones(1)), points).log_density
+    return result.T
 
 
-def _log_densities(
-    gaussians: Gaussians, weights: Floats, points: Floats
-) -> Iterator[tuple[Ints | slice, Ints | slice, Floats]]:
-    """Yield chunks of the points, the Gaussians that count there, and their log densities (gaussians, rows).
+def _neighbourhoods(mixture: Mixture, points: Floats) -> Iterator[tuple[Ints | slice, Ints]]:
+    """Yield chunks of the points, with the Gaussians that count there.
 
     In the plane, neighbouring points of a large mixture are near only a few of its Gaussians.
     """
-    pieces = chunks(len(points), gaussians.means.size // 2, at_least=MIN_POINTS)
-    if gaussians.dimension != 2 or len(gaussians) < MIN_CULLED or len(points) <= MIN_POINTS:
-        for rows in pieces:
-            yield rows, slice(None), gaussians.log_densities(points[rows])
+    gaussians = mixture.gaussians
+    pieces = chunks(len(points), gaussians.means.size // 2, at_least=2 * MIN_POINTS)
+    if gaussians.dimension != 2 or len(gaussians) < MIN_CULLED or len(points) <= 2 * MIN_POINTS:
+        yield from zip(pieces, repeat(np.arange(len(gaussians))))
         return
     order = morton_order(points.T)
-    label, member = weights.nonzero()
-    log_weights = np.log(weights[label, member])
+    label, member = mixture.joint.nonzero()
+    log_weights = np.log(mixture.joint[label, member])
     starts, stops = runs(label[1:] == label[:-1])
     for rows in pieces:
         own = points[order[rows]]
@@ -73,5 +96,4 @@ def _log_densities(
         floors = np.maximum.reduceat(log_weights + lowest[member], starts) + NEGLIGIBLE_LOG
         counts = np.zeros(len(gaussians), bool)
         counts[member[log_weights + highest[member] >= floors.repeat(stops - starts)]] = True
-        counted = counts.nonzero()[0]
-        yield order[rows], counted, gaussians.log_densities(own, counted)
+        yield order[rows], counts.nonzero()[0]

@@ -19,6 +19,7 @@ from ..settings import PREFIX, Limits
 from .hints import key_hint
 
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps
+ASK_FOR_LESS = "Ask for less"
 
 
 class InvalidError(ValueError):
@@ -29,19 +30,21 @@ class InvalidError(ValueError):
         self.path = path
 
 
-def over_limit(limits: Limits, name: str, amount: str, remedy: str = "Ask for less") -> str:
+def over_limit(limits: Limits, name: str, amount: str, remedy: str = ASK_FOR_LESS) -> str:
     """Return two sentences: the amount that is over the named limit, and the remedy with the setting."""
     what = Limits.model_fields[name].description
     most = getattr(limits, name)
     return f"{amount} {what}, and the limit is {most:,} ({name}). {remedy}, or raise {PREFIX}{name.upper()}."
 
 
-def require_within(info: ValidationInfo, name: str, amount: float, *path: str | int) -> None:
+def require_within(
+    info: ValidationInfo, name: str, amount: float, *path: str | int, remedy: str = ASK_FOR_LESS
+) -> None:
     """Refuse an amount over the named limit. The limits in force are the validation's context."""
     limits = info.context or Limits()
     if amount > getattr(limits, name):
         shown = f"{int(amount):,}" if amount < 1e18 else "over 10^18"
-        raise InvalidError(over_limit(limits, name, f"This takes {shown}"), *path)
+        raise InvalidError(over_limit(limits, name, f"This takes {shown}", remedy), *path)
 
 
 def describe(value: object) -> str:

@@ -46,12 +46,12 @@ class GridRequest(PlanarRequest):
         cells = self.size[0] * self.size[1]
         require_within(info, "max_grid_cells", cells, "size")
         require_within(info, "max_answer_numbers", cells * (len(self.model.names) + 1), "size")
-        require_within(info, "max_work", self.evaluations(cells), "size")
+        require_within(info, "max_work", self.grid_evaluations(cells), "size", remedy="Lower the size")
         self.require_resolution(1 / max(self.size), "lower the size")
 
     def cost(self) -> float:
         cells = self.size[0] * self.size[1]
-        return WRITING * cells * (len(self.model.names) + 1) + self.evaluations(cells) / 2
+        return WRITING * cells * (len(self.model.names) + 1) + self.grid_evaluations(cells) / 2
 
 
 class BoundaryRequest(PlanarRequest):

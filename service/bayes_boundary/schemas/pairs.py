@@ -12,12 +12,14 @@ from .fields import require_within
 from .requests import WRITING
 from .risk import BoundedRequest, Method
 
+FEWER_PAIRS = "Send fewer classes at a time, since each pair is taken alone, or view fewer features"
+
 
 class PairsRequest(BoundedRequest):
     def check(self, info: ValidationInfo) -> None:
         super().check(info)
-        require_within(info, "max_answer_numbers", self._numbers(), "model")
-        require_within(info, "max_work", least_pairs_work(self.mixture), "model")
+        require_within(info, "max_answer_numbers", self._numbers(), "model", remedy=FEWER_PAIRS)
+        require_within(info, "max_work", least_pairs_work(self.mixture), "model", remedy=FEWER_PAIRS)
 
     def cost(self) -> float:
         return least_pairs_work(self.mixture) + WRITING * self._numbers()

@@ -15,6 +15,8 @@ from .fields import MAX_SEED, Count, Seed, Strict, require_within
 from .numbers import Points
 from .requests import WRITING, ViewedRequest
 
+FEWER_POINTS = "Send fewer points at a time"
+
 
 class SampleOptions(Strict):
     n: Count = Field(200, description="Points in all.")
@@ -36,7 +38,8 @@ class SamplesRequest(SampleOptions, ViewedRequest):
         super().check(info)
         require_within(info, "max_samples", self.n, "n")
         require_within(info, "max_answer_numbers", self._numbers(), "n")
-        require_within(info, "max_work", self.posterior * self.evaluations(self.n), "n")
+        remedy = 'Lower n, leave out "posterior"'
+        require_within(info, "max_work", self.posterior * self.evaluations(self.n), "n", remedy=remedy)
 
     def cost(self) -> float:
         return WRITING * self._numbers() + self.posterior * self.evaluations(self.n)
@@ -55,9 +58,9 @@ class PosteriorRequest(ViewedRequest):
 
     def check(self, info: ValidationInfo) -> None:
         super().check(info)
-        require_within(info, "max_points", len(self.viewed_points), "points")
-        require_within(info, "max_answer_numbers", self._numbers(), "points")
-        require_within(info, "max_work", self._work(), "points")
+        require_within(info, "max_points", len(self.viewed_points), "points", remedy=FEWER_POINTS)
+        require_within(info, "max_answer_numbers", self._numbers(), "points", remedy=FEWER_POINTS)
+        require_within(info, "max_work", self._work(), "points", remedy=FEWER_POINTS)
 
     def cost(self) -> float:
         return WRITING * self._numbers() + self._work()

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationInfo, model_validator
 from ..engine.model.mixture import Mixture, Model
 from ..engine.model.window import Window
 from ..engine.numerics.arrays import Floats
+from ..engine.posterior import density_work
 from ..engine.rules.bayes import BayesRule
 from ..settings import Limits
 from .bounds import Bounds, PlotBounds
@@ -17,6 +18,7 @@ from .numbers import require_all, two_readings
 from .views import Marginal, SpelledView, View
 
 WRITING = 15  # One number of an answer costs about this many density evaluations.
+OFF_GRID = 1.5  # A density at a lone point counts for this many, since no product serves a whole row.
 DEFAULT_BOUNDS = "The window. Default: it holds each mean ± 3.25 standard deviations."
 
 
@@ -140,9 +142,13 @@ class ViewedRequest(ModelRequest):
         )
 
     def evaluations(self, points: int) -> float:
-        """Return the work of posteriors at so many points. Whitening grows with d, and then with d²."""
-        dimension = self.viewed.dimension
-        return points * len(self.viewed.owners) * max(1, dimension / 2 + dimension**2 / 100 - 0.04)
+        """Return the work of posteriors at so many points."""
+        return OFF_GRID * self.grid_evaluations(points)
+
+    def grid_evaluations(self, nodes: int) -> float:
+        """Return the work of posteriors at so many nodes of a grid."""
+        summing = (len(self.model.names) - 2) / 100  # Each density is weighed for every class.
+        return nodes * len(self.viewed.owners) * (density_work(self.viewed.dimension) + summing)
 
     def proof_cost(self) -> float:
         """Return the work of tracing a boundary, whose cells grow with how thin the components are."""

@@ -14,7 +14,7 @@ from ..model.gaussians import Gaussians
 from ..model.mixture import Mixture
 from ..numerics.arrays import EPSILON, Floats
 from ..numerics.logspace import shifted_exp_in_place
-from ..posterior import MIN_POINTS, posteriors
+from ..posterior import MIN_POINTS, density_work, posteriors
 
 MAX_LOG_ERROR = 1e-8  # Promise: of a log density. It is far below any sampled bound.
 REACH = 6.0  # Promise: in standard deviations, where that error is judged.
@@ -85,4 +85,4 @@ class Densities:
 def whitening_work(gaussians: Gaussians) -> float:
     """Return the work of all the densities at a point, in evaluations of a planar Gaussian."""
     dimension = gaussians.dimension
-    return len(gaussians) * max(1, dimension / 2 + dimension**2 / 100) * (1 if dimension <= 2 else 1.5)
+    return len(gaussians) * density_work(dimension) * (1 if dimension <= 2 else 1.5)
