@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from bayes_boundary.api.problems import RefusalError
+from bayes_boundary.schemas.points import PosteriorRequest
 from tests.schemas.refusals import fault
 from tests.support.calls import call
 
@@ -163,3 +164,24 @@ def test_any_shapes_give_a_valid_model_or_a_pointer_into_the_request(model):
     assert call("model", model=spelled) == spelled
     for sent, read in zip(model["classes"], spelled["classes"], strict=False):
         assert_array_equal(np.ravel(read["means"]), np.ravel(sent["means"]))
+
+
+def test_a_long_table_of_points_is_read_whole_and_its_lists_are_let_go():
+    points = np.random.default_rng(0).normal(size=(40_000, 2))
+    rows = points.tolist()
+    request = PosteriorRequest.model_validate({"model": {"preset": "xor"}, "points": rows})
+    assert np.array_equal(request.points, points)
+    assert not any(rows)
+
+
+@pytest.mark.parametrize("row", [0, 1, 16_384, 39_999])
+@pytest.mark.parametrize(("bad", "within"), [([0, None], "/1"), ([np.nan, 0], "/0"), (7, ""), ([], "")])
+def test_a_fault_in_a_long_table_is_pointed_at(row, bad, within):
+    points = [[0, 0]] * 40_000
+    points[row] = bad
+    with pytest.raises(RefusalError) as refusal:
+        call("posterior", model={"preset": "xor"}, points=points)
+    with pytest.raises(RefusalError) as in_one_piece:
+        call("posterior", model={"preset": "xor"}, points=[[0, 0]] * min(row, 1) + [bad, [0, 0]])
+    assert refusal.value.faults[0].detail == in_one_piece.value.faults[0].detail
+    assert row == 0 or refusal.value.faults[0].pointer == f"/points/{row}{within}"

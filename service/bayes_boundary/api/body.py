@@ -49,8 +49,13 @@ def parse(body: bytes, limits: Limits) -> Any:
     ):
         raise RefusalError(413, over_limit(limits, "max_body_values", f"This takes {values:,}"))
     try:
-        return jiter.from_json(body.decode(json.detect_encoding(body)).encode(), catch_duplicate_keys=True)
+        return jiter.from_json(_as_utf8(body), catch_duplicate_keys=True)
     except UnicodeError as error:
         raise RefusalError(400, f"The body is not Unicode text ({error}). Save it as UTF-8.") from None
     except ValueError as error:
         raise RefusalError(400, f"The body is not valid JSON: {str(error)[-300:]}.") from None
+
+
+def _as_utf8(body: bytes) -> bytes:
+    recoded = body.decode(json.detect_encoding(body)).encode()
+    return body if recoded == body else recoded  # A large body is then not held twice while it is parsed.

@@ -10,11 +10,13 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, PlainValidator
 
+from ..engine.budget import chunks
 from ..engine.numerics.arrays import Floats, Mask
 from .fields import InvalidError, describe
 
 NUMBER_TYPES = {int, float}
 MAX_DEPTH = 3  # of nested lists
+LONG_TABLE = 10_000  # Memory only: in rows.
 NUMBERS_SHOWN = 6  # of a list that an error message repeats
 
 
@@ -84,6 +86,22 @@ def read_rows(row: str, value: Any) -> Floats:
     return array
 
 
+def _points(value: Any) -> Floats:
+    """Return the points. A long table is emptied as it is read, since its lists take five times its array."""
+    if type(value) is not list or len(value) < LONG_TABLE or type(value[0]) is not list:
+        return read_rows("point", value)
+    first = value[0]
+    points = np.empty((len(value), read_rows("point", value[:2]).shape[1]))
+    for rows in chunks(*points.shape):
+        try:
+            points[rows] = read_rows("point", [first, *value[rows]])[1:]
+        except InvalidError as error:
+            row, *column = error.path
+            raise InvalidError(str(error), rows.start + int(row) - 1, *column) from None
+        value[rows] = [None] * (rows.stop - rows.start)
+    return points
+
+
 def two_readings(flat: Floats, as_row: str, as_column: str) -> str:
     """Return a message that writes a flat list out both as one row and as one column."""
     numbers = [repr(number).removesuffix(".0") for number in flat[:NUMBERS_SHOWN].tolist()]
@@ -114,7 +132,7 @@ Amounts = Annotated[Floats, PlainValidator(_amounts, json_schema_input_type=list
 Points = Annotated[
     Floats,
     PlainValidator(
-        partial(read_rows, "point"),
+        _points,
         json_schema_input_type=form(Rows, "[n][d]: a row for each point.")
         | form(list[float], "[d] for one point, or [n] in one dimension.")
         | form(float, "One point in one dimension."),
