@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits, load_wine
 
 from bayes_boundary.api.problems import RefusalError
 from bayes_boundary.engine.budget import Budget, spending
-from bayes_boundary.engine.risk import Accuracy, risk
+from bayes_boundary.engine.risk import Accuracy, overlap_sampler, risk
 from bayes_boundary.schemas.risk import RiskRequest
 from tests.support.calls import call
 from tests.support.closed_forms import cube, fitted, onion, parity, simplex, skewed, widened
@@ -114,6 +114,15 @@ def test_ten_digits_lie_between_their_worst_pair_and_the_sum_of_all_pairs():
     answer = call("risk", model=given)
     assert max(overlaps) <= answer["error"] <= sum(overlaps) + answer["uncertainty"]
     assert answer["uncertainty"] <= 0.01 * answer["error"]
+
+
+def test_bases_that_do_not_fit_in_memory_are_found_again(monkeypatch):
+    given = tilted(np.random.default_rng(0), 3, 4, 20)
+    stored = call("risk", model=given)
+    monkeypatch.setattr(overlap_sampler, "MAX_STORED_NUMBERS", 2 * 20**2)
+    found_again = call("risk", model=given)
+    assert stored["uncertainty"] <= 0.01 * stored["error"] < 1e-6
+    assert abs(found_again["error"] - stored["error"]) <= 1e-9 * stored["error"]
 
 
 def test_an_error_that_underflows_is_0():

@@ -12,16 +12,24 @@ import numpy as np
 
 from ..model.gaussians import Gaussians
 from ..numerics.arrays import EPSILON, Floats, Ints
-from .quadric import Quadrics, Tails, tails
+from .quadric import Quadrics, Tails, crossing, tails
 from .rounding import density_rounding
 
 MIN_STRETCH = 1e-50  # float64 guard: for a singular value that has rounded to 0.
-CHERNOFF_HALVINGS = 20  # Promise: the bound is then within about 1e-9 of its least.
+CHERNOFF_ROUNDS = 5  # Promise: the bound is then within about 1e-9 of its least.
 
 
 class Chernoff(NamedTuple):
     exponents: Floats  # (pairs,): the best s
     log_bounds: Floats  # (pairs,): at that s, as a share of the first Gaussian's weight
+
+
+def common_axes(gaussians: Gaussians, first: Ints, second: Ints) -> tuple[Floats, Floats, Floats]:
+    """Return the axes that make each pair diagonal, and their whitened lengths and directions."""
+    cholesky = gaussians.cholesky[first]
+    # The SVD loses half as many digits as the eigenvalues of one covariance against the other would.
+    left, stretches, right = np.linalg.svd(gaussians.whiteners[second] @ cholesky)
+    return cholesky @ right.mT, np.maximum(stretches, MIN_STRETCH), left
 
 
 @dataclass(frozen=True)
@@ -38,12 +46,8 @@ class GaussianPairs:
     @classmethod
     def diagonalise(cls, gaussians: Gaussians, first: Ints, second: Ints, log_ratios: Floats) -> Self:
         """Return the pairs of the Gaussians with these indices."""
-        whiteners = gaussians.whiteners[second]
-        cholesky = gaussians.cholesky[first]
-        # The SVD loses half as many digits as the eigenvalues of one covariance against the other would.
-        left, stretches, right = np.linalg.svd(whiteners @ cholesky)
-        stretches = np.maximum(stretches, MIN_STRETCH)
-        gaps = np.matvec(whiteners, gaussians.means[second] - gaussians.means[first])
+        bases, stretches, left = common_axes(gaussians, first, second)
+        gaps = np.matvec(gaussians.whiteners[second], gaussians.means[second] - gaussians.means[first])
         rounding = density_rounding(gaussians)
         # The determinants show how far the smallest stretches are off.
         volume_errors = abs(
@@ -51,7 +55,7 @@ class GaussianPairs:
         )
         return cls(
             origins=gaussians.means[first],
-            bases=cholesky @ right.mT,
+            bases=bases,
             centres=np.vecmat(gaps, left) / stretches,
             precisions=stretches**2,
             log_ratios=log_ratios,
@@ -99,9 +103,7 @@ class GaussianPairs:
     def chernoff(self) -> Chernoff:
         """Return the best exponents and their bounds. The log of a bound is the log odds' cumulant K(s)."""
         odds = self.odds_under_first
-        exponents = np.full((len(self), 1), 0.5)
-        for halving in range(CHERNOFF_HALVINGS):
-            exponents -= np.sign(odds.cumulant_slope(exponents)) / 2 ** (halving + 2)
+        exponents = crossing(lambda s: odds.cumulant_slope(s) < 0, len(self), (0, 1), CHERNOFF_ROUNDS)
         # At the ends, K(0) = 0 and K(1) = log(b / a).
         at_ends = np.minimum(0, self.log_ratios)
         log_bounds = odds.cumulant(exponents + 0j).real[:, 0]

@@ -10,11 +10,12 @@ counts only if that pair includes the highest. It is drawn by rejection from the
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..budget import chunks
+from ..budget import chunks, current
 from ..errors import PrecisionError
 from ..model.streams import Purpose, stream
 from ..numerics.arrays import Floats, Ints
@@ -22,8 +23,8 @@ from ..numerics.logspace import exp_in_place, shifted_exp_in_place
 from ..rules.bayes import BayesRule
 from .densities import Densities
 from .estimates import BATCH, Accuracy
-from .gaussian_pairs import GaussianPairs
-from .overlaps import Components, HeaviestPairs, heaviest_pairs
+from .gaussian_pairs import GaussianPairs, common_axes
+from .overlaps import Components, HeaviestPairs, heaviest_pairs, pair_work
 from .quadric import COARSE_STEP, FINE_STEP
 from .rounding import MIN_MASS, mass_rounding
 from .sobol import REPLICATES
@@ -31,6 +32,7 @@ from .tally import MAX_WEIGHT, Tally, bayes_decisions, home_decisions
 
 LEFT_OUT_SHARE = 0.01  # Speed only: of the relative bound, which may go to the pairs that are left out.
 MIN_COARSE_GOAL = 5e-3  # Speed only: a tighter relative bound needs the overlaps to more digits.
+MAX_STORED_NUMBERS = 5 << 20  # Memory only: in the pairs' bases.
 MIN_OVERLAP = 1e-280  # float64 guard: from a smaller one nothing is drawn, and all of it is in the bound.
 MIN_ACCEPTANCE = 1e-3  # float64 guard: Chernoff's bound is never this loose, unless rounding has spoilt it.
 MAX_ROUNDS = 8  # float64 guard: nor does rejection sampling fall short so often.
@@ -48,7 +50,7 @@ def rival_components(rule: BayesRule) -> Components:
 class _Proposals(NamedTuple):
     """The pairs that are drawn from, with their Chernoff Gaussians."""
 
-    pairs: GaussianPairs
+    pairs: GaussianPairs  # Only the heaviest have their bases.
     exponents: Floats  # (pairs,)
     chernoff_bounds: Floats  # (pairs,)
     overlap: float  # the sum of ∫ min(v₁, v₂) over these pairs
@@ -73,7 +75,9 @@ class OverlapSampler:
 
         dimension = rule.gaussians.dimension
         rejection_work = len(components.members) + (4 * dimension + 20) / self._acceptance + dimension**2 / 3
-        self.work_per_draw = self._densities.work_per_point + rejection_work
+        unstored = proposals.chernoff_bounds[len(proposals.pairs.bases) :] / self._cumulative_bounds[-1]
+        basis_work = np.minimum(unstored, 1 / BATCH).sum() * pair_work(dimension)  # Once a batch at most.
+        self.work_per_draw = self._densities.work_per_point + rejection_work + float(basis_work)
         limit = rule.mixture.priors[:, None] * rule.regrets / proposals.overlap
         undrawn = proposals.overlap_error / proposals.overlap + (proposals.overlap < MIN_OVERLAP)
         self.tally = Tally(REPLICATES, home_decisions(rule), [limit], undrawn)
@@ -87,11 +91,7 @@ class OverlapSampler:
             self.tally.draws += BATCH
             return
         sources, z = self._accepted_draws()
-        pairs = self._proposals.pairs
-        gaussians = self._rule.gaussians
-        points = np.empty_like(z)
-        for rows in chunks(BATCH, gaussians.dimension**2 // 2):
-            points[rows] = pairs.origins[sources[rows]] + np.matvec(pairs.bases[sources[rows]], z[rows])
+        points = self._points(sources, z)
 
         likelihoods = np.empty((len(self._rule.mixture.priors), BATCH))
         highest = np.empty(BATCH, int)
@@ -108,6 +108,24 @@ class OverlapSampler:
         weights = (likelihoods * factors).clip(max=MAX_WEIGHT)
         decisions = bayes_decisions(self._rule, points, likelihoods)
         self.tally.add(np.arange(BATCH) % REPLICATES, weights, decisions)
+
+    def _points(self, sources: Ints, z: Floats) -> Floats:
+        """Return the draws in the model's coordinates. A basis that was not stored is found again."""
+        gaussians, members, _, _ = self._components
+        pairs = self._proposals.pairs
+        points = pairs.origins[sources]
+        is_stored = sources < len(pairs.bases)
+        stored = np.flatnonzero(is_stored)
+        for rows in chunks(len(stored), gaussians.dimension**2 // 2):
+            own = stored[rows]
+            points[own] += np.matvec(pairs.bases[sources[own]], z[own])
+        for source in np.unique(sources[~is_stored]):
+            current().checkpoint()
+            first, second = members[[self._heaviest.first[source], self._heaviest.second[source]], None]
+            (basis,), _, _ = common_axes(gaussians, first, second)
+            own = np.flatnonzero(sources == source)
+            points[own] += z[own] @ basis.T
+        return points
 
     def _accepted_draws(self) -> tuple[Ints, Floats]:
         """Return a batch of independent draws from Σ min(v₁, v₂): each one's pair, and its z there."""
@@ -139,6 +157,8 @@ def _proposals(heaviest: HeaviestPairs, relative: float) -> _Proposals:
     bounds = exp_in_place(heaviest.log_bounds.copy())
     remaining = heaviest.left_out + np.append(bounds[::-1].cumsum()[::-1], 0)
     step = COARSE_STEP if relative >= MIN_COARSE_GOAL else FINE_STEP
+    dimension = heaviest.components.gaussians.dimension
+    bases = np.empty((min(len(bounds), MAX_STORED_NUMBERS // dimension**2), dimension, dimension))
     stacks, exponents, log_bounds = [], [], []
     overlap = MIN_MASS
     overlap_error = 0.0
@@ -153,13 +173,14 @@ def _proposals(heaviest: HeaviestPairs, relative: float) -> _Proposals:
         overlap_error += float((errors + mass_rounding(overlaps, pairs.rounding)).sum())
 
         chernoff = pairs.chernoff()
-        stacks.append(pairs)
+        bases[rows] = pairs.bases[: len(bases[rows])]
+        stacks.append(replace(pairs, bases=bases[:0]))
         exponents.append(chernoff.exponents)
         log_bounds.append(first_log_weights + chernoff.log_bounds)
         if remaining[rows.stop] <= LEFT_OUT_SHARE * relative * overlap:
             break
     return _Proposals(
-        pairs=GaussianPairs.concatenate(stacks),
+        pairs=replace(GaussianPairs.concatenate(stacks), bases=bases[: rows.stop]),
         exponents=np.concatenate(exponents),
         chernoff_bounds=np.exp(np.concatenate(log_bounds).clip(min=math.log(MIN_MASS))),
         overlap=overlap,

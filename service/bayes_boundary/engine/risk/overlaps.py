@@ -12,7 +12,7 @@ from ..numerics.logspace import exp_in_place
 from .gaussian_pairs import GaussianPairs
 
 MAX_PAIRS = 1 << 16  # Speed only: the most pairs that are kept.
-MAX_PAIR_NUMBERS = 1 << 24  # Speed only: bounds the memory of the kept pairs' bases.
+MAX_PAIR_NUMBERS = 1 << 24  # Speed only: kept pairs times d², which bounds the time to diagonalise them.
 CORNER = 1e300  # float64 guard: above any squared distance, so that the bordered matrix has a factor.
 
 
@@ -41,8 +41,12 @@ class Components(NamedTuple):
     @property
     def diagonalising_work(self) -> float:
         """The work of diagonalising and integrating as many pairs as may be kept."""
-        dimension = self.gaussians.dimension
-        return self.most_kept * (1000 + 800 * dimension + 50 * dimension**2)
+        return self.most_kept * pair_work(self.gaussians.dimension)
+
+
+def pair_work(dimension: int) -> float:
+    """Return the work of diagonalising and integrating one pair, in density evaluations."""
+    return 1000 + 800 * dimension + 50 * dimension**2
 
 
 class HeaviestPairs(NamedTuple):

@@ -9,7 +9,7 @@ and P(Q > 0) = ∫ exp K(t) dt / 2πi t, up any contour that crosses the real ax
 singularity. Through the saddle point the integrand barely oscillates, so a rare tail keeps its digits.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -32,8 +32,8 @@ MIN_LOG_TAIL = -740.0  # float64 guard: smaller tails underflow.
 MIN_DEVIATION = 1e-40  # float64 guard: noise of this size is added to Q, so that a constant has tails too.
 POLE_GAP = 1e-9  # float64 guard: the saddle stays this share away from the first singularity.
 SADDLE_RANGE = (-120.0, 4.0)  # float64 guard: of log(1/t − 2 max λ), for Q of variance 1.
-SECTIONS = 9  # Speed only: the parts into which each round cuts the saddle's bracket.
-SECTION_ROUNDS = 5  # Promise: these leave the saddle far nearer than its own width.
+SECTIONS = 15  # Speed only: the parts into which each round of a search cuts its bracket.
+SADDLE_ROUNDS = 4  # Promise: these leave the saddle far nearer than its own width.
 
 
 @dataclass(frozen=True)
@@ -183,14 +183,29 @@ def _saddle_point(quadrics: Quadrics) -> Floats:
     The search runs over log(1/t − 2 max λ), which covers all t between 0 and the first singularity.
     """
     pole = 2 * (1 + POLE_GAP) * quadrics.curvatures.max(axis=1, initial=0, keepdims=True)
-    low = np.full_like(pole, SADDLE_RANGE[0])
-    span = SADDLE_RANGE[1] - SADDLE_RANGE[0]
-    for _ in range(SECTION_ROUNDS):
-        span /= SECTIONS
-        t = 1 / (pole + np.exp(low + span * np.arange(1, SECTIONS)))
-        low += span * (t * quadrics.cumulant_slope(t) > 1).sum(axis=1, keepdims=True)
-    saddle: Floats = 1 / (pole + np.exp(low + span / 2))
+
+    def falls_short(logs: Floats) -> Mask:
+        inverse = pole + np.exp(logs)
+        return quadrics.cumulant_slope(1 / inverse) > inverse
+
+    saddle: Floats = 1 / (pole + np.exp(crossing(falls_short, len(pole), SADDLE_RANGE, SADDLE_ROUNDS)))
     return saddle[:, 0]
+
+
+def crossing(
+    holds: Callable[[Floats], Mask], count: int, bracket: tuple[float, float], rounds: int
+) -> Floats:
+    """Return, as (count, 1), the point of the bracket up to which each condition holds.
+
+    Each round tries many points at once, since a call to numpy costs more than its arithmetic.
+    """
+    low: Floats = np.full((count, 1), float(bracket[0]))
+    span = bracket[1] - bracket[0]
+    cuts = np.arange(1.0, SECTIONS)
+    for _ in range(rounds):
+        span /= SECTIONS
+        low += span * holds(low + span * cuts).sum(axis=1, keepdims=True)
+    return low + span / 2
 
 
 class _Contours(NamedTuple):
