@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import PlainValidator
 
-from ..engine.numerics.arrays import EPSILON, Floats, Mask
+from ..engine.numerics.arrays import EPSILON, Floats, Mask, identity
 from .fields import InvalidError
 from .numbers import Rows, form, read_array, require_all
 
@@ -134,7 +134,7 @@ class Spread:
     def _could_be_one_matrix(self) -> bool:
         if self.covariance_type or not _is_symmetric(self.numbers):
             return False
-        return bool(_positive_definite(self.numbers).all())
+        return bool(_positive_definite(_correlations(self.numbers)).all())
 
     def _symmetric_only_with_component_last(self) -> bool:
         """Tell [d][d][K] from [K][d][d]. An array that is symmetric both ways reads the same both ways."""
@@ -176,13 +176,14 @@ class Spread:
             matrices = self._variances(diagonal, reg_covar)
         if not matrices[..., ~diagonal].any():
             return matrices
-        symmetric = _symmetric_entries(matrices)
+        correlations = _correlations(matrices)
+        symmetric = _symmetric_entries(correlations)
         require_all(
             np.moveaxis(symmetric, 0, -1) if layout.component_last else symmetric,
             "The matrix is not symmetric: this entry differs from its mirror image. Make them equal.",
             self.key,
         )
-        definite = _positive_definite(matrices)
+        definite = _positive_definite(correlations)
         fault = (
             "is not positive definite: some direction has no variance, or less. "
             f"Keep every correlation inside (-1, 1). {REG_COVAR_HINT}"
@@ -202,18 +203,21 @@ def _correlations(matrices: Floats) -> Floats:
     return correlations.clip(-1e300, 1e300)
 
 
-def _symmetric_entries(matrices: Floats) -> Mask:
-    correlations = _correlations(matrices)
+def _symmetric_entries(correlations: Floats) -> Mask:
     return abs(correlations - correlations.mT) <= SYMMETRY_TOL
 
 
 def _is_symmetric(matrices: Floats) -> bool:
-    return bool(_symmetric_entries(matrices).all())
+    return bool(_symmetric_entries(_correlations(matrices)).all())
 
 
-def _positive_definite(matrices: Floats) -> Mask:
+def _positive_definite(correlations: Floats) -> Mask:
     """Return whether each matrix is positive definite by more than float64's rounding."""
-    correlations = _correlations(matrices).clip(-2, 2)
-    smallest = np.linalg.eigvalsh((correlations + correlations.mT) / 2)[..., 0]
-    definite: Mask = smallest > matrices.shape[-1] * EPSILON
-    return definite
+    size = correlations.shape[-1]
+    shrunk = (correlations + correlations.mT) / 2 - size * EPSILON * identity(size)
+    try:
+        np.linalg.cholesky(shrunk)
+    except np.linalg.LinAlgError:  # It does not say which matrix failed.
+        definite: Mask = np.linalg.eigvalsh(shrunk.clip(-2, 2))[..., 0] > 0
+        return definite
+    return np.ones(shrunk.shape[:-2], bool)
