@@ -18,7 +18,7 @@ INTERPRETERS = {
     "js": ["node", "--input-type=module", "--eval"],
 }
 STRICT_SHELL = 'set -e; curl() { command curl --fail "$@"; }\n'
-BLOCK = re.compile(r"```(sh|python|js)\n((?:(?!```).)*)```(?:\n\n```json\n(.*?)```)?", re.DOTALL)
+BLOCK = re.compile(r"```(sh|python|js)\n((?:(?!```).)*)```(?:\n\n```(?:json|text)\n(.*?)```)?", re.DOTALL)
 EXAMPLES = [
     pytest.param(*block, id=f"{page.name} {number}")
     for page in PAGES
@@ -40,6 +40,10 @@ def assert_shown(shown, answer):
         assert shown == pytest.approx(answer, abs=1e-4)
 
 
+def decimals_in(text):
+    return [float(number) for number in re.findall(r"\d+\.\d+", text)]
+
+
 @pytest.mark.parametrize(("language", "code", "shown"), EXAMPLES)
 def test_an_example_runs(server, tmp_path, language, code, shown):
     if language == "js" and not shutil.which("node"):
@@ -48,8 +52,10 @@ def test_an_example_runs(server, tmp_path, language, code, shown):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert done.stdout or any(tmp_path.iterdir())
-    if shown:
+    if shown.startswith("{"):
         assert_shown(json.loads(re.sub(r",\s*…", "", shown)), json.loads(done.stdout))
+    elif shown:  # Fits and samples may move a little between releases of the libraries.
+        assert decimals_in(done.stdout) == pytest.approx(decimals_in(shown), abs=3e-3)
 
 
 def anchors(page):
