@@ -93,7 +93,7 @@ SAME = "the same posteriors"
 GOALS = [
     Work("boundary, kernels", "boundary", kernels(), *_contoured(1000, share=50), 300),
     Work("risk, kernels", "risk", kernels(window=False), *_sampled(share=50), 200),
-    Work("boundary, tilted 2 × 100", "boundary", tilted(2, 100), *_contoured(900), 100),
+    Work("boundary, tilted 2 × 100", "boundary", tilted(2, 100), *_contoured(900, share=4), 100),
     Work("regions, tilted 64 × 10", "regions", tilted(64, 10), *_contoured(750, peers.regions, share=4), 60),
     Work("risk, tilted 64 × 10", "risk", tilted(64, 10, window=False), *_sampled(share=10), 40),
     Work("regions, collapsed", "regions", collapsed, *_contoured(750, peers.regions), 2),

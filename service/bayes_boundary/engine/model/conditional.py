@@ -101,9 +101,9 @@ class ConditionalGaussians:
 
     @cached_property
     def whiteners(self) -> Floats:
-        """The maps from a step in x and y to standard deviations, as (factor, gaussians, coordinate)."""
-        maps: Floats = np.eye(2)[:, None] - self.slope.rounded[..., None] * [1, 0]
-        return maps / self.deviations[..., None]
+        """The maps from a step in x and y to standard deviations, as (factor, coordinate, gaussians)."""
+        maps: Floats = np.eye(2)[..., None] - self.slope.rounded[:, None] * [[1], [0]]
+        return maps / self.deviations[:, None]
 
     @cached_property
     def whitening_norm(self) -> Floats:
@@ -134,11 +134,12 @@ class ConditionalGaussians:
         return self.residuals(index, points) / self.deviations.take(index, axis=1)
 
     def whiten_all(self, index: Ints, points: Floats) -> Floats:
-        """Return `whiten` of each Gaussian with each of the points (…, 2, n), as (…, 2, gaussians, n)."""
-        white: Floats = points[..., None, :] - self.intercept.rounded.take(index, axis=1)[..., None]
-        x = points[..., 0, None, :]
-        white[..., 1, :, :] -= self.regression_slopes[index, None] * x
-        white *= 1 / self.deviations.take(index, axis=1)[..., None]
+        """Return `whiten` of each Gaussian with each of the points (2, n), as (2, n, gaussians)."""
+        white: Floats = points[..., None] - self.intercept.rounded.take(index, axis=1)[:, None]
+        x, _ = points
+        _, y_given_x = white
+        y_given_x -= x[:, None] * self.regression_slopes[index]
+        white *= 1 / self.deviations.take(index, axis=1)[:, None]
         return white
 
     def least_distances(self, index: Ints, boxes: Parallelograms) -> Floats:

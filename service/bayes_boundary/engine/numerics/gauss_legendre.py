@@ -19,15 +19,16 @@ _RULES *= np.sqrt(2 * _DEGREES + 1)[:, None]
 
 
 def integrate(values: Floats, noise: Floats) -> tuple[Floats, Floats]:
-    """Return the integrals, and estimates of their errors, of values (nodes, …) at the nodes.
+    """Return the integrals, and estimates of their errors, of values (n, nodes, m) at the nodes.
 
     The rule's error is about the coefficient of degree 16. The decay from degrees 4 and 5 to degrees 6 and 7
     is continued only as far as degree 14, so the estimate errs on the safe side. A coefficient up to
     `noise` is only rounding, which never decays.
     """
-    coefficients = (_RULES @ values.reshape(ORDER, -1)).reshape(-1, *noise.shape)
+    coefficients = np.empty((len(_RULES), *noise.shape))
+    np.matmul(_RULES, values, out=coefficients.swapaxes(0, 1))
     fourth, fifth, sixth, seventh = abs(coefficients[1:])
-    highest = np.maximum(sixth + seventh - noise, 0)
+    highest = (sixth + seventh - noise).clip(0, np.inf)
     decay = highest / np.maximum(fourth + fifth + TINY**2, highest)
     return coefficients[0], SAFETY_FACTOR * highest * np.square(np.square(decay))
 
@@ -36,10 +37,9 @@ def _differentiation_matrix() -> Floats:
     places = np.concatenate([[-1], _ROOTS, [1]])
     series = np.linalg.inv(legendre.legvander(places, len(places) - 1))
     slopes: Floats = legendre.legval(_ROOTS, legendre.legder(series, scl=2)).T
-    return slopes[:, 1:]
+    return slopes[:, 1:-1]
 
 
 NOISE_GAIN = 40.0  # float64 guard: the derivatives are about so many times as noisy as the points.
-# It takes what a curve has gained since 0, at the nodes and at 1, to the derivatives at the nodes of the
-# polynomial through those points.
+# It takes values at the nodes to the derivatives there of the polynomial through them that is 0 at both ends.
 DIFFERENTIATION = _differentiation_matrix()

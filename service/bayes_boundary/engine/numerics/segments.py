@@ -5,11 +5,23 @@ import numpy as np
 from .arrays import TINY, Floats, Ints
 
 
+def dot(first: Floats, second: Floats) -> Floats:
+    """Return the dot products of vectors."""
+    products: Floats = first[0] * second[0] + first[1] * second[1]
+    return products
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """Return the cross products of vectors, which are positive if the second points left of the first."""
+    products: Floats = first[0] * second[1] - first[1] * second[0]
+    return products
+
+
 def distance_from_origin(starts: Floats, ends: Floats) -> Floats:
     """Return the distance from the origin to the nearest point of each segment."""
     chords = ends - starts
-    nearest = (-(starts * chords).sum(axis=0) / (np.square(chords).sum(axis=0) + TINY)).clip(0, 1)
-    return np.sqrt(np.square(starts + nearest * chords).sum(axis=0))
+    nearest = starts - (dot(starts, chords) / (dot(chords, chords) + TINY)).clip(-1, 0) * chords
+    return np.sqrt(dot(nearest, nearest))
 
 
 def morton_order(points: Floats) -> Ints:

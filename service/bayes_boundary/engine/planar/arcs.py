@@ -117,7 +117,7 @@ class Arcs:
 
     def point_error(self) -> Floats:
         """Return how far rounding can move the points that `at` finds, along x and along y, as (2, n)."""
-        direction = self._monotone_direction()
+        direction = self.monotone_direction()
         slope = np.minimum(*(abs((end.gradient * direction).sum(axis=0)) for end in (self.start, self.end)))
         rounding = np.maximum(self.start.error_bound, self.end.error_bound) / (slope + TINY)
         half_width, half_height = self.leaves.box.half_size.take(self.leaf, axis=1)
@@ -135,7 +135,7 @@ class Arcs:
 
     def velocity(self, gradient: Floats) -> Floats:
         """Return d(x, y)/dt at a point of each arc, given the margin's gradient there."""
-        direction = self._monotone_direction()
+        direction = self.monotone_direction()
         slope = np.where(self.regular, (gradient * direction).sum(axis=0), np.inf)
         velocity: Floats = self.chord - self._rise(gradient) / slope * direction
         return velocity
@@ -148,7 +148,7 @@ class Arcs:
             rows = regular.nonzero()[0]
             points.assign(rows, self.take(rows).at(t[rows]))
             return points
-        direction = self._monotone_direction()
+        direction = self.monotone_direction()
         start_slope, end_slope = ((end.gradient * direction).sum(axis=0) for end in (self.start, self.end))
         guess = hermite_offset(
             t, -self._rise(self.start.gradient) / start_slope, -self._rise(self.end.gradient) / end_slope
@@ -181,7 +181,7 @@ class Arcs:
         rise: Floats = (gradient * self.chord).sum(axis=0)
         return rise
 
-    def _monotone_direction(self) -> Floats:
+    def monotone_direction(self) -> Floats:
         """Return the step in x and y that raises each leaf's monotone coordinate by 1."""
         in_v = self.leaves.monotone_in_v[self.leaf]
         return np.array([~in_v, np.where(in_v, 1, self.leaves.box.slope[self.leaf])])

@@ -8,8 +8,11 @@ Along a piece, ∫ dθ is the change in θ, plus a whole turn for each crossing 
 mean. The changes in θ add up to 0 around the curve, so they are left out. A far piece then gives its whole
 turns and the small integral of −exp(−r²/2), and a rare mass keeps its digits. Near the mean only the whole
 integrand is smooth, so a near piece gives that integral less its change in θ.
+
+Arrays over pieces and Gaussians are (pieces, gaussians), and their lengths are in standard deviations.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -19,16 +22,17 @@ from ..model.conditional import ConditionalGaussians
 from ..numerics import gauss_legendre
 from ..numerics.arrays import EPSILON, TINY, Floats, Ints, Mask
 from ..numerics.columns import Columns
-from ..numerics.logspace import exp_in_place
-from ..numerics.segments import distance_from_origin
+from ..numerics.gauss_legendre import MAX_NODE_DISTANCE, NODES
+from ..numerics.segments import cross, distance_from_origin, dot
 
 RELATIVE_TOL = 5e-10  # Promise: the mean error of a piece's integrals, over their mean sensitivity.
 MAX_SINGLE_EXCESS = 100  # Promise: one Gaussian's error may be so many times that.
 MAX_LENGTH = 3.0  # Promise: in standard deviations. A longer piece could hide a Gaussian between two nodes.
 NEAR = 4.0  # float64 guard: within so many standard deviations of a mean, dθ alone is not smooth enough.
-NEGLIGIBLE_SHARE = 1 / 8  # Promise: of the mass beyond the reach. Any piece may be off by this much.
+NEGLIGIBLE_SHARE = 1 / 8  # Promise: of the mass beyond the reach.
 ANGLE_ROUNDING = 8 * EPSILON  # float64 guard: of a change in θ, in turns.
 EXPONENT_ROUNDING = 4 * EPSILON  # float64 guard: of r², as a share of it.
+MIN_EXPONENT = -500.0  # Speed only: lower ones are raised to this, since arithmetic that underflows is slow.
 INACCURATE_PARTS = 3  # Speed only: so many parts seldom need splitting again.
 MAX_PARTS = 16  # Speed only: a piece that is too long for a Gaussian may be near it at only one place.
 
@@ -40,9 +44,14 @@ class Truth(NamedTuple):
     masses: Floats  # their probabilities, by which their errors count
     reach: float  # Each is integrated along the pieces within so many standard deviations of it.
 
+    @property
+    def negligible_mass(self) -> float:
+        """What any one piece, or group of pieces, may be off by."""
+        return NEGLIGIBLE_SHARE * math.exp(-0.5 * self.reach**2)
+
 
 class Integrals(NamedTuple):
-    """What pieces add to Gaussians' masses. All fields but the last are (gaussians, pieces)."""
+    """What pieces add to Gaussians' masses. All fields but the last are (pieces, gaussians)."""
 
     turns: Floats  # whole turns about the mean, which are 0 for a near piece
     integral: Floats  # the rest. Over a closed border, the mass is the sum of both.
@@ -64,9 +73,8 @@ class Segments(Columns):
         return np.minimum(self.start, self.end), np.maximum(self.start, self.end)
 
     def whitened_ends(self, gaussians: ConditionalGaussians, which: Ints) -> tuple[Floats, Floats]:
-        """Return the starts and the ends as these Gaussians see them, each as (2, gaussians, pieces)."""
-        start, end = gaussians.whiten_all(which, np.array([self.start, self.end]))
-        return start, end
+        """Return the starts and the ends as these Gaussians see them, each as (2, pieces, gaussians)."""
+        return gaussians.whiten_all(which, self.start), gaussians.whiten_all(which, self.end)
 
     def integrate(self, truth: Truth, which: Ints) -> Integrals:
         """Return the pieces' turns or changes in θ. Their integrals are left out, and count as error."""
@@ -74,161 +82,160 @@ class Segments(Columns):
         distance = distance_from_origin(start, end)
         near = distance < NEAR
         turns = ray_crossings(start, end)
-        change = _angle(end) - _angle(start)
+        change = _angle_change(start, end)
         # Near the mean, 1 − exp(−r²/2) is at most r²/2.
-        furthest_squared = np.maximum(np.square(start).sum(axis=0), np.square(end).sum(axis=0))
-        largest_integrand = np.where(
-            near, np.minimum(furthest_squared / 2, 1), exp_in_place(-0.5 * distance**2)
-        )
+        furthest_squared = np.maximum(dot(start, start), dot(end, end))
+        largest_integrand = np.where(near, (furthest_squared / 2).clip(0, 1), bell(distance))
         error = largest_integrand * (abs(change + turns) + ANGLE_ROUNDING)
         return Integrals(turns * ~near, -change * near, error, 0 * error, np.zeros(len(self), int))
 
 
+class _Polar(NamedTuple):
+    """Curves as Gaussians see them. The first two fields are (pieces, nodes, gaussians)."""
+
+    exponent: Floats  # −r²/2
+    sweep: Floats  # r² dθ/dt
+    length: Floats  # a bound on each curve's length
+
+
 @dataclass
 class Curves(Segments):
-    """Curved pieces, with their points at the quadrature's nodes."""
+    """Curved pieces: start + t × chord + bulge(t) × direction, for t from 0 to 1."""
 
-    offsets: Floats  # (2, nodes, n): from the start
-    velocity: Floats  # (2, nodes, n)
-    extreme_velocity: Floats  # (2, 2, n): the two between which all the others lie
+    direction: Floats  # (2, n)
+    bulge: Floats  # (nodes, n): at the quadrature's nodes
+    bulge_rate: Floats  # (nodes, n)
     node_error: Floats  # (2, n): how far the rounding of its margin can move a node along x and y
     divisible: Mask
 
     @classmethod
-    def through(cls, chords: Segments, nodes: Floats, node_error: Floats, divisible: Mask) -> Self:
-        """Return the curves through these nodes (2, nodes, n).
-
-        Velocities come from the polynomial through the points, so that they share the points' rounding.
-        """
-        chord = chords.end - chords.start
-        offsets = nodes - chords.start[:, None]
-        velocity = gauss_legendre.DIFFERENTIATION @ np.concatenate([offsets, chord[:, None]], axis=1)
-        # One coordinate moves at a constant rate along a piece, so its velocities lie on a line. The two ends
-        # of that line are those that turn furthest from the chord.
-        (dx, dy), (vx, vy) = chord, velocity
-        across = dx * vy - dy * vx
-        extremes = np.array([across.argmin(axis=0), across.argmax(axis=0)])
-        return cls(
-            **vars(chords),
-            offsets=offsets,
-            velocity=velocity,
-            extreme_velocity=np.take_along_axis(velocity, extremes[None], axis=1),
-            node_error=node_error,
-            divisible=divisible,
-        )
-
-    @classmethod
     def straight(cls, chords: Segments) -> Self:
         """Return straight pieces, which are taken as they are."""
-        nodes = chords.start[:, None] + (chords.end - chords.start)[:, None] * gauss_legendre.NODES[:, None]
-        return cls.through(chords, nodes, np.zeros_like(chords.start), np.zeros(len(chords), bool))
+        no_step = np.zeros_like(chords.start)
+        no_bulge = np.zeros((len(NODES), len(chords)))
+        return cls(
+            **vars(chords),
+            direction=no_step,
+            bulge=no_bulge,
+            bulge_rate=no_bulge,
+            node_error=no_step,
+            divisible=np.zeros(len(chords), bool),
+        )
 
     def bounding_boxes(self) -> tuple[Floats, Floats]:
         """Return the low and high corners of rectangles that hold the pieces, between their nodes too."""
-        room = abs(self.extreme_velocity).max(axis=1) * gauss_legendre.MAX_NODE_DISTANCE
-        return self.start + self.offsets.min(axis=1) - room, self.start + self.offsets.max(axis=1) + room
+        low, high = super().bounding_boxes()
+        furthest = (abs(self.bulge) + MAX_NODE_DISTANCE * abs(self.bulge_rate)).max(axis=0)
+        room = furthest * abs(self.direction)
+        return low - room, high + room
 
     def integrate(self, truth: Truth, which: Ints) -> Integrals:
-        """Return the integrals of these Gaussians along the pieces. Lengths are in standard deviations."""
+        """Return the integrals of these Gaussians along the pieces."""
         gaussians, masses, reach = truth
         start, end = self.whitened_ends(gaussians, which)
-        whiteners = gaussians.whiteners.take(which, axis=1)
-        slowest, fastest = np.square(_whiten_steps(whiteners, self.extreme_velocity)).sum(axis=0)
-        length = np.sqrt(np.maximum(slowest, fastest))
-        offsets = _whiten_steps(whiteners, self.offsets)
-        r_squared, turning = _polar(offsets, start, _whiten_steps(whiteners, self.velocity))
-        nearest_node = np.sqrt(r_squared.min(axis=0))
-        distance = np.maximum(nearest_node - gauss_legendre.MAX_NODE_DISTANCE * length, 0)
-        near = distance < NEAR
-        density = exp_in_place(-0.5 * distance**2) / (2 * np.pi)
+        whiteners = gaussians.whiteners.take(which, axis=-1)
+        exponent, sweep, length = self._polar(start, whiteners)
+        nearest_node = np.sqrt(-2 * exponent.max(axis=1))
+        distance = (nearest_node - MAX_NODE_DISTANCE * length).clip(0, np.inf)
+        near = (distance < NEAR).astype(float)
+        height = bell(distance)
 
         # These bound how far the rounding of its coordinates and of its margin shift a node.
         sizes = abs(whiteners).sum(axis=0)
-        rounding_shift = sizes @ (EPSILON * np.maximum(abs(self.start), abs(self.end)))
-        rounding_shift += EXPONENT_ROUNDING * (distance + 2) ** 2
-        noise = rounding_shift + sizes @ self.node_error
-        # The integrand is the velocity across the radius, times at most 1 / 2 if near and the density if not.
-        noise *= gauss_legendre.NOISE_GAIN * np.maximum(0.5 * near, 2 * np.pi * density)
-        integral, quadrature_error = _quadrature(r_squared, turning, near, noise)
-        integral -= _angle_change(start, end, near)
+        rounding_shift = (EPSILON * np.maximum(abs(self.start), abs(self.end))).T @ sizes
+        rounding_shift += EXPONENT_ROUNDING * np.square(distance + 2)
+        noise = rounding_shift + self.node_error.T @ sizes
+        # The integrand is the velocity across the radius, times at most 1 / 2 if near and the bell if not.
+        noise *= gauss_legendre.NOISE_GAIN * np.maximum(near / 2, height)
+        integral, quadrature_error = _quadrature(exponent, sweep, near, noise)
+        integral -= near * _angle_change(start, end)
 
         # The sensitivity is the most mass that moving the piece by one standard deviation would move.
+        density = height * (0.5 / np.pi)
         sensitivity = density * length
         rounding = sensitivity * rounding_shift + ANGLE_ROUNDING * near
         ambiguous = density * self._swept_areas(gaussians, which)
-        allowed = (
-            RELATIVE_TOL * sensitivity + rounding + ambiguous + NEGLIGIBLE_SHARE * np.exp(-0.5 * reach**2)
-        )
-        inaccurate = masses[which] @ (quadrature_error - allowed) > 0
-        inaccurate |= (quadrature_error > MAX_SINGLE_EXCESS * allowed).any(axis=0)
+        allowed = RELATIVE_TOL * sensitivity + rounding + ambiguous + truth.negligible_mass
+        inaccurate = (quadrature_error - allowed) @ masses[which] > 0
+        inaccurate |= (quadrature_error > MAX_SINGLE_EXCESS * allowed).any(axis=1)
         parts = INACCURATE_PARTS * inaccurate
         error = quadrature_error + rounding
 
-        # A piece under half as long as its distance also passes the mean on the same side as its chord.
-        length_over_limit = length / np.where(distance < reach, MAX_LENGTH, nearest_node / 2)
-        if (worst := length_over_limit.max(axis=0)).max() > 1:
+        if length.max() > MAX_LENGTH:
+            # A piece under half as long as its distance also passes the mean on the same side as its chord.
+            length_over_limit = length / np.where(distance < reach, MAX_LENGTH, nearest_node / 2)
+            worst = length_over_limit.max(axis=1)
             parts = np.where(worst > 1, np.minimum(worst + 1, MAX_PARTS).astype(int), parts)
             error += (length_over_limit > 1) * np.minimum(sensitivity, 1)
-        return Integrals(
-            ray_crossings(start, end) * ~near, integral, error, ambiguous, parts * self.divisible
+        turns = ray_crossings(start, end) * (1 - near)
+        return Integrals(turns, integral, error, ambiguous, parts * self.divisible)
+
+    def _polar(self, start: Floats, whiteners: Floats) -> _Polar:
+        """Return the curves in polar coordinates about each mean, given their whitened starts.
+
+        Whitened, a curve is z = s + t c + b m. So r² = z·z, r² dθ/dt = z × z′ and the squared speed z′·z′ are
+        sums of products of s, c and m, whose factors in t and b are the same for all the Gaussians.
+        """
+        s = start
+        c = (self.end - self.start).T @ whiteners
+        m = self.direction.T @ whiteners
+        b = self.bulge
+        rate = self.bulge_rate
+        t = np.broadcast_to(NODES[:, None], b.shape)
+        one = np.ones_like(b)
+        dots = np.array([dot(s, s), dot(s, c), dot(s, m), dot(c, c), dot(c, m), dot(m, m)])
+        exponent = _combine(-np.array([one / 2, t, b, t * t / 2, t * b, b * b / 2]), dots)
+        sweep = _combine(
+            np.array([one, rate, t * rate - b]), np.array([cross(s, c), cross(s, m), cross(c, m)])
         )
+        # The speed is greatest where the bulge's rate is least or greatest.
+        extremes = np.array([rate.min(axis=0), rate.max(axis=0)])
+        squared_speeds = _combine(np.array([np.ones_like(extremes), 2 * extremes, extremes**2]), dots[3:])
+        length = np.sqrt(abs(squared_speeds.max(axis=1)))
+        return _Polar(exponent.clip(MIN_EXPONENT, -TINY, out=exponent), sweep, length)
 
     def _swept_areas(self, gaussians: ConditionalGaussians, which: Ints) -> Floats:
         """Return the whitened area within which the rounding of its margin can move each piece."""
-        areas = (abs(self.end - self.start)[::-1] * self.node_error).sum(axis=0)
-        return np.outer(1 / gaussians.deviations.take(which, axis=1).prod(axis=0), areas)
+        areas = dot(abs(self.end - self.start)[::-1], self.node_error)
+        return np.outer(areas, 1 / gaussians.deviations.take(which, axis=1).prod(axis=0))
 
 
-def _quadrature(r_squared: Floats, turning: Floats, near: Mask, noise: Floats) -> tuple[Floats, Floats]:
-    """Return ∫ (n − exp(−r²/2)) dθ / 2π and its error, where n is 1 if near and else 0. It overwrites r²."""
-    integrand = exp_in_place(np.multiply(r_squared, -0.5, out=r_squared))
-    integrand -= near.astype(float)
-    integrand *= turning
-    integral, error = gauss_legendre.integrate(integrand, noise)
-    return integral / (-2 * np.pi), error / (2 * np.pi)
+def _combine(factors: Floats, products: Floats) -> Floats:
+    """Return the sums of factors (k, nodes, pieces) times products (k, pieces, gaussians), piece by piece."""
+    sums: Floats = np.ascontiguousarray(factors.T) @ products.swapaxes(0, 1)
+    return sums
 
 
-def _angle_change(start: Floats, end: Floats, near: Mask) -> Floats:
-    """Return the change in θ along the near pieces, and 0 along the others."""
-    which = np.flatnonzero(near)
-    change = np.zeros(near.size)
-    change[which] = _angle(end.reshape(2, -1).take(which, axis=1)) - _angle(
-        start.reshape(2, -1).take(which, axis=1)
-    )
-    return change.reshape(near.shape)
+def _quadrature(exponent: Floats, sweep: Floats, near: Floats, noise: Floats) -> tuple[Floats, Floats]:
+    """Return ∫ (near − exp(−r²/2)) dθ / 2π, and its error. It overwrites the exponent and the sweep."""
+    twice_turning = np.divide(sweep, exponent, out=sweep)  # −2 dθ/dt
+    integrand = np.exp(exponent, out=exponent)
+    integrand -= near[:, None]
+    integrand *= twice_turning
+    integral, error = gauss_legendre.integrate(integrand, 2 * noise)
+    return integral * (0.25 / np.pi), error * (0.25 / np.pi)
+
+
+def bell(distance: Floats) -> Floats:
+    """Return exp(−r²/2) at these distances."""
+    return np.exp((-0.5 * np.square(distance)).clip(MIN_EXPONENT, 0))
 
 
 def ray_crossings(start: Floats, end: Floats) -> Floats:
     """Return 1 where a whitened chord passes below the mean from left to right, and −1 from right to left."""
-    (start_1, start_2), (end_1, end_2) = start, end
-    direction = (start_1 <= 0) * 1.0 - (end_1 <= 0)
-    crossings: Floats = direction * (direction * (start_1 * end_2 - start_2 * end_1) > 0)
+    (start_1, _), (end_1, _) = start, end
+    ends_right = end_1 > 0
+    passing = np.flatnonzero((start_1 > 0) != ends_right)
+    direction = np.where(ends_right.ravel()[passing], 1.0, -1.0)
+    turn = cross(*(points.reshape(2, -1).take(passing, axis=1) for points in (start, end)))
+    crossings = np.zeros(start_1.shape)
+    crossings.put(passing, direction * (direction * turn > 0))
     return crossings
 
 
-def _angle(points: Floats) -> Floats:
-    """Return θ in turns, counter-clockwise from straight up. It jumps where `ray_crossings` counts."""
-    z_1, z_2 = points
+def _angle_change(start: Floats, end: Floats) -> Floats:
+    """Return the change in θ, in turns. θ is 0 straight up, and jumps where `ray_crossings` counts."""
     # Subtracting from 0 makes a point straight below the mean count as left of it.
-    angle: Floats = np.arctan2(0 - z_1, z_2) / (2 * np.pi)
-    return angle
-
-
-def _whiten_steps(whiteners: Floats, steps: Floats) -> Floats:
-    """Return steps (2, nodes, pieces) as each Gaussian sees them: (2, nodes, gaussians, pieces)."""
-    whitened: Floats = whiteners[:, None] @ steps.swapaxes(0, 1)
-    return whitened
-
-
-def _polar(offsets: Floats, start: Floats, velocity: Floats) -> tuple[Floats, Floats]:
-    """Return r² and dθ/dt = z × dz / r² at the nodes. The whitened offsets and velocities are overwritten."""
-    z_1, z_2 = z = np.add(offsets, start[:, None], out=offsets)
-    dz_1, dz_2 = velocity
-    dz_1 *= z_2
-    dz_2 *= z_1
-    turning = np.subtract(dz_2, dz_1, out=dz_2)
-    np.square(z, out=z)
-    squares = np.add(z_1, z_2, out=z_1)
-    squares += TINY
-    turning /= squares
-    return squares, turning
+    at_start, at_end = (np.arctan2(0 - z_1, z_2) for z_1, z_2 in (start, end))
+    change: Floats = (at_end - at_start) * (0.5 / np.pi)
+    return change

@@ -4,9 +4,9 @@ import numpy as np
 
 from ..model.conditional import ConditionalGaussians
 from ..numerics.arrays import TINY, Floats, Ints, ragged, runs
-from ..numerics.gauss_legendre import NODES
+from ..numerics.gauss_legendre import DIFFERENTIATION, NODES
 from ..planar.arcs import Arcs
-from .line_integrals import MAX_LENGTH, Curves, Segments
+from .line_integrals import MAX_LENGTH, Curves
 
 MAX_LEAVES = 1.7  # Speed only: a piece spans about so many leaves, which is seldom too long for its nodes.
 MIN_WORK = 20_000  # Speed only: with fewer arcs times Gaussians, a second try costs more than joining saves.
@@ -40,11 +40,21 @@ def as_curves(arcs: Arcs, counts: Ints) -> Curves:
     first = last - counts + 1
     arc, t = _locate_nodes(arcs, first, counts)
     nodes = arcs.take(arc.ravel()).at(t.ravel()).xy.reshape(2, *t.shape)
-    chords = Segments(
-        arcs.start.xy.take(first, axis=1), arcs.end.xy.take(last, axis=1), arcs.decisions.take(first, axis=1)
+    start = arcs.start.xy.take(first, axis=1)
+    end = arcs.end.xy.take(last, axis=1)
+    off_chord_x, off_chord_y = (nodes - start[:, None]) - NODES[:, None] * (end - start)[:, None]
+    bulge = np.where(arcs.leaves.monotone_in_v[arcs.leaf[first]], off_chord_y, off_chord_x)
+    return Curves(
+        start,
+        end,
+        arcs.decisions.take(first, axis=1),
+        direction=arcs.monotone_direction().take(first, axis=1),
+        bulge=bulge,
+        # The rates come from the polynomial through the points, so that they share the points' rounding.
+        bulge_rate=DIFFERENTIATION @ bulge,
+        node_error=np.maximum.reduceat(arcs.point_error(), first, axis=1),
+        divisible=arcs.divisible()[first] | (counts > 1),
     )
-    node_error = np.maximum.reduceat(arcs.point_error(), first, axis=1)
-    return Curves.through(chords, nodes, node_error, arcs.divisible()[first] | (counts > 1))
 
 
 def _locate_nodes(arcs: Arcs, first: Ints, counts: Ints) -> tuple[Ints, Floats]:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..budget import chunks
-from ..numerics.arrays import Floats, Ints
+from ..numerics.arrays import TINY, Floats, Ints
 from ..numerics.gauss_legendre import NODES
 from ..numerics.parallelograms import Parallelograms
 from ..numerics.segments import morton_order
-from .line_integrals import Segments, Truth, ray_crossings
+from .line_integrals import Segments, Truth, bell, ray_crossings
 
-PIECES_AT_ONCE = 64  # Speed only: so many neighbouring pieces are within reach of much the same Gaussians.
+PIECES_AT_ONCE = 32  # Speed only: so many neighbouring pieces are within reach of much the same Gaussians.
 
 
 class RegionMasses:
@@ -22,13 +22,13 @@ class RegionMasses:
         self._low = gaussians.means - spans
         self._high = gaussians.means + spans
         # The whole turns are summed apart, so that they cancel without taking a rare mass's digits.
-        self._turns, self._integrals = np.zeros((2, len(gaussians), n_decisions + 1))
+        self._turns, self._integrals = np.zeros((2, n_decisions + 1, len(gaussians)))
         self.mass_error, self.ambiguous_mass = np.zeros((2, len(gaussians)))
 
     @property
     def masses(self) -> Floats:
         """The masses (gaussians, decisions), once the borders that were added are closed."""
-        return (self._turns + self._integrals)[:, :-1].clip(0, 1)
+        return (self._turns + self._integrals)[:-1].T.clip(0, 1)
 
     def add(self, pieces: Segments) -> Ints:
         """Add the pieces whose integrals are accurate, and return into how many parts to split the others."""
@@ -43,7 +43,7 @@ class RegionMasses:
         in_reach, overhead = self._select(*pieces.bounding_boxes())
         parts = np.zeros(len(pieces), int)
         batches = []
-        for rows in chunks(len(in_reach), len(NODES) * len(pieces) // 2):
+        for rows in chunks(len(in_reach), len(NODES) * len(pieces) // 4):
             found = pieces.integrate(self._truth, in_reach[rows])
             batches.append((in_reach[rows], found))
             parts = np.maximum(parts, found.parts)
@@ -51,28 +51,43 @@ class RegionMasses:
         done = (parts == 0).astype(float)
         # A few neighbouring pieces border only a few of the regions.
         regions = np.bincount(pieces.decisions.ravel()).nonzero()[0]
-        left, right = (pieces.decisions[..., None] == regions).astype(float)
-        borders = (left - right) * done[:, None]
+        left, right = (pieces.decisions[:, None] == regions[:, None]).astype(float)
+        borders = (left - right) * done
         for index, found in batches:
-            self._turns[index[:, None], regions] += found.turns @ borders
-            self._integrals[index[:, None], regions] += found.integral @ borders
-            self.mass_error[index] += found.error @ done
-            self.ambiguous_mass[index] += found.ambiguous @ done
+            _add_block(self._turns, regions, index, borders @ found.turns)
+            _add_block(self._integrals, regions, index, borders @ found.integral)
+            self.mass_error[index] += done @ found.error
+            self.ambiguous_mass[index] += done @ found.ambiguous
         if len(overhead):
-            self._turns[overhead[:, None], regions] += (
-                ray_crossings(*pieces.whitened_ends(self.gaussians, overhead)) @ borders
-            )
+            turns = ray_crossings(*pieces.whitened_ends(self.gaussians, overhead))
+            _add_block(self._turns, regions, overhead, borders @ turns)
         return parts
 
     def _select(self, lows: Floats, highs: Floats) -> tuple[Ints, Ints]:
-        """Return the Gaussians within reach of these rectangles, and the others whose rays may cross them."""
+        """Return the Gaussians to integrate along pieces in these rectangles, and others overhead of them.
+
+        Those others have rays that may cross the pieces. What is neglected within reach counts as error.
+        """
         low = lows.min(axis=1, keepdims=True)
         high = highs.max(axis=1, keepdims=True)
         index = ((self._low < high) & (self._high > low)).all(axis=0).nonzero()[0]
         box = Parallelograms((low + high) / 2, np.zeros(1), (high - low) / 2)
-        in_reach = index[self.gaussians.least_distances(index, box) < self._truth.reach]
+        distances = self.gaussians.least_distances(index, box)
+        in_reach = distances < self._truth.reach
+        # Pieces subtend at most their length over their distance, which is very little if they are gaps.
+        lengths = (highs - lows).sum() * self.gaussians.whitening_norm[index]
+        bounds = in_reach * bell(distances) * lengths / (2 * np.pi * distances + TINY)
+        counted = bounds > self._truth.negligible_mass
+        self.mass_error[index] += bounds * ~counted
+
         mean_x, _ = self.gaussians.means
         (left, _), (right, _) = low, high
         overhead = (left <= mean_x) & (mean_x <= right)
-        overhead[in_reach] = False
-        return in_reach, overhead.nonzero()[0]
+        overhead[index[counted]] = False
+        return index[counted], overhead.nonzero()[0]
+
+
+def _add_block(sums: Floats, rows: Ints, columns: Ints, block: Floats) -> None:
+    """Add the block to these rows and columns of the sums, by flat indices, which are quicker."""
+    places = sums.shape[1] * rows[:, None] + columns
+    np.add.at(sums.ravel(), places.ravel(), block.ravel())
