@@ -14,43 +14,46 @@ from ..numerics.arrays import Floats, Ints, Mask
 from ..numerics.columns import Columns
 from ..numerics.parallelograms import Parallelograms
 from .expansions import NEGLIGIBLE_LOG, Expansions
-from .terms import MIN_LOG, Terms, evaluate_terms, evaluation_key
+from .terms import MIN_LOG, Terms, evaluate_terms
 
 MAX_SMOOTH_DELTA = 4.0  # Promise: a term that departs by more can hide a bump between two vertices.
 HALF_GAP_ROUNDING = 1e-12  # float64 guard: near a needle, half the gap is so large that it rounds the value.
 MAX_LOG = 100.0  # float64 guard: the logs of shares are capped here, and the excess is added back in logs.
 
 
-@dataclass
-class TaylorModels(Columns):
+class TaylorModels:
     """On the cell, the function is within `remainder` of value + gradient·d + dᵀ hessian d / 2.
 
-    Its own gradient is within `gradient_remainder` of that quadratic's.
+    Its own gradient is within `gradient_remainder` of that quadratic's. The fields are views of one table,
+    with a column for each model. In a difference of functions the signed rows subtract, and the others add.
     """
 
-    at_centre: Floats  # the function's own value there
-    value: Floats
-    gradient: Floats  # (2, n)
-    hessian: Floats  # (3, n): uu, uv, vv
-    remainder: Floats
-    gradient_remainder: Floats  # (2, n)
-    fast_term_share: Floats  # the most that terms beyond MAX_SMOOTH_DELTA add
-    magnitude: Floats  # of the coefficients, to which rounding is proportional
-    counted_terms: Ints  # how many terms are not negligible
+    SIGNED_ROWS = 7
+    ROWS = 13
 
-    def minus(self, other: TaylorModels) -> TaylorModels:
-        """Return models of the differences between these functions and the others."""
-        return TaylorModels(
-            self.at_centre - other.at_centre,
-            self.value - other.value,
-            self.gradient - other.gradient,
-            self.hessian - other.hessian,
-            self.remainder + other.remainder,
-            self.gradient_remainder + other.gradient_remainder,
-            self.fast_term_share + other.fast_term_share,
-            self.magnitude + other.magnitude,
-            self.counted_terms + other.counted_terms,
-        )
+    def __init__(self, table: Floats) -> None:
+        self.table = table
+        self.at_centre = table[0]  # the function's own value there
+        self.value = table[1]
+        self.gradient = table[2:4]
+        self.hessian = table[4:7]  # uu, uv, vv
+        self.remainder = table[7]
+        self.gradient_remainder = table[8:10]
+        self.fast_term_share = table[10]  # the most that terms beyond MAX_SMOOTH_DELTA add
+        self.magnitude = table[11]  # of the coefficients, to which rounding is proportional
+        self.counted_terms = table[12]  # how many terms are not negligible
+
+    def take(self, rows: Ints) -> TaylorModels:
+        """Return a copy of these models."""
+        return TaylorModels(self.table.take(rows, axis=1))
+
+    def differences(self, first: Ints, second: Ints) -> TaylorModels:
+        """Return models of the functions at `first` less those at `second`."""
+        models = self.take(first)
+        others = self.table.take(second, axis=1)
+        models.table[: self.SIGNED_ROWS] -= others[: self.SIGNED_ROWS]
+        models.table[self.SIGNED_ROWS :] += others[self.SIGNED_ROWS :]
+        return models
 
 
 @dataclass
@@ -59,14 +62,15 @@ class _Sums(Columns):
 
     log_side: Floats
     magnitude: Floats
-    mean_gradient: Floats  # (2, n)
-    mean_hessian: Floats  # (3, n)
-    covariance: Floats  # (3, n): Σ w a aᵀ
+    mean_derivatives: Floats  # the gradient and then, unless the Gaussians are tied, the Hessian
+    overflow: Floats
+    counted_terms: Ints
+    total: Floats  # of the weights, by which the rest are still to be divided
+    first_moments: Floats  # (2, n): Σ w aᵤ a, which are the covariance's entries uu and uv
+    variance_v: Floats
     cross_size: Floats  # Σ w |aᵤ aᵥ|
     s_gradient_bound: Floats  # (2, n): Σ w (exp D − 1) Dᵢ, over exp(`overflow`)
-    overflow: Floats
     fast_term_share: Floats
-    counted_terms: Ints
 
 
 class CellBounds:
@@ -80,40 +84,38 @@ class CellBounds:
         self._derivatives = _monomial_derivatives(
             self._local, boxes, patch_boxes.slope, expansions.n_monomials
         )
-        self._row_of = np.full((len(expansions.sides), len(patch)), -1, np.int32)
-        self._known: list[TaylorModels] = []
+        self._row_of = np.full(len(expansions.sides) * len(patch), -1, np.int32)  # by side, and then by cell
+        self._known = TaylorModels(np.empty((TaylorModels.ROWS, 0)))
 
     def margins(self, cell: Ints, pair: Ints) -> TaylorModels:
         """Return a model of each pair's margin on its cell."""
-        known, (a_rows, b_rows) = self._sides(cell, pair)
-        models = known.take(a_rows).minus(known.take(b_rows))
-        log_a, log_b = self._expansions.sides.log_scales.take(pair, axis=1)
-        models.value += log_a - log_b
+        a_rows, b_rows = self._rows(cell, pair)
+        models = self._known.differences(a_rows, b_rows)
+        models.value += self._expansions.sides.log_scale_ratio[pair]
         return models
 
     def centre_logs(self, cell: Ints, pair: Ints) -> Floats:
         """Return log A and log B at the centres, as (2, n)."""
-        known, rows = self._sides(cell, pair)
-        return known.at_centre[rows] + self._expansions.sides.log_scales.take(pair, axis=1)
+        rows = self._rows(cell, pair)
+        return self._known.at_centre[rows] + self._expansions.sides.log_scales.take(pair, axis=1)
 
-    def _sides(self, cell: Ints, pair: Ints) -> tuple[TaylorModels, Ints]:
-        """Return the models of all sides so far, and the rows (2, n) of these pairs' sides among them."""
-        side = self._expansions.sides.of_pair.take(pair, axis=1)
-        wanted = np.zeros(self._row_of.shape, bool)
-        wanted[side, cell] = True
-        new_side, new_cell = np.divmod(np.flatnonzero(wanted & (self._row_of < 0)), len(self._patch))
-        if len(new_cell):
-            order, models = self._bound(new_cell, new_side)
-            self._row_of[new_side[order], new_cell[order]] = sum(map(len, self._known)) + np.arange(
-                len(order)
-            )
-            self._known = [TaylorModels.concatenate([*self._known, models])]
-        return self._known[0], self._row_of[side, cell]
+    def _rows(self, cell: Ints, pair: Ints) -> Ints:
+        """Return the rows (2, n) of these pairs' sides among the known models, and make the missing ones."""
+        places = self._expansions.sides.of_pair.take(pair, axis=1) * len(self._patch) + cell
+        wanted = np.zeros(len(self._row_of), bool)
+        wanted[places] = True
+        if len(missing := (wanted & (self._row_of < 0)).nonzero()[0]):
+            side = missing // len(self._patch)
+            order, models = self._bound(missing - side * len(self._patch), side)
+            count = len(self._known.value)
+            self._row_of[missing[order]] = np.arange(count, count + len(order))
+            self._known = TaylorModels(np.hstack([self._known.table, models.table])) if count else models
+        return self._row_of[places]
 
     def _bound(self, cell: Ints, side: Ints) -> tuple[Ints, TaylorModels]:
         """Return an order of these sides, and their models in that order."""
         index = self._expansions.lookup(self._patch[cell], side)
-        order = evaluation_key(self._expansions, index).argsort(kind="stable")
+        order = self._expansions.ranks(index).argsort(kind="stable")
         cell = cell[order]
         sums = [
             _sum_terms(terms, self._derivatives.take(cell[rows], axis=2))
@@ -146,16 +148,16 @@ def _sum_terms(terms: Terms, monomial_derivatives: Floats) -> _Sums:
     """Return the sums over the terms. This is the tracer's inner loop, so it works in place."""
     means, departures = terms.derivatives(monomial_derivatives)
     a = departures[:2]
-    a_u, a_v = a
-    weighted_u, weighted_v = a * terms.weights
-    covariance = np.array([_dot(weighted_u, a_u), _dot(weighted_u, a_v), _dot(weighted_v, a_v)])
+    a_u, a_v = a[0], a[1]
+    weighted_u = a_u * terms.weights
+    first_moments = _dot(a, weighted_u)
     np.abs(departures, out=departures)
-    cross_size = _dot(np.abs(weighted_u, out=weighted_u), a_v)
+    cross_size = _dot(a_v, np.abs(weighted_u, out=weighted_u))
+    variance_v = _dot(a_v, np.multiply(a_v, terms.weights, out=weighted_u))
 
-    delta_bound = np.add(a_u, a_v, out=weighted_v)
+    delta_bound = np.add(a_u, a_v, out=weighted_u)
     delta_gradient_bound = a
-    mean_hessian = means[2:]
-    if len(mean_hessian):
+    if len(departures) > 2:
         h_uu, h_uv, h_vv = departures[2:]
         h_uu += h_uv
         h_vv += h_uv
@@ -164,35 +166,35 @@ def _sum_terms(terms: Terms, monomial_derivatives: Floats) -> _Sums:
         h_uu += h_vv
         h_uu *= 0.5
         delta_bound += h_uu
-    else:
-        mean_hessian = np.zeros_like(covariance)
 
     fast = delta_bound > MAX_SMOOTH_DELTA
     highest = np.add(delta_bound, terms.logs, out=delta_bound)
     counted = (highest > NEGLIGIBLE_LOG).sum(axis=0, dtype=np.int32)
-    overflow = np.maximum(highest.max(axis=0) - MAX_LOG, 0)
-    if overflow.any():
+    overflow = np.zeros(len(counted))
+    if highest.max() > MAX_LOG:
+        overflow = np.maximum(highest.max(axis=0) - MAX_LOG, 0)
         highest -= overflow
     growth = np.exp(highest.clip(MIN_LOG, np.inf, out=highest), out=highest)
     growth -= terms.weights
     np.abs(growth, out=growth)
     return _Sums(
-        log_side=terms.log_side,
-        magnitude=terms.magnitude,
-        mean_gradient=means[:2],
-        mean_hessian=mean_hessian,
-        covariance=covariance / terms.total,
-        cross_size=cross_size / terms.total,
-        s_gradient_bound=np.array([_dot(bound, growth) for bound in delta_gradient_bound]) / terms.total,
+        log_side=terms.values.log_side,
+        magnitude=terms.values.magnitude,
+        mean_derivatives=means,
         overflow=overflow,
-        fast_term_share=_dot(growth, fast) / terms.total,
         counted_terms=counted,
+        total=terms.total,
+        first_moments=first_moments,
+        variance_v=variance_v,
+        cross_size=cross_size,
+        s_gradient_bound=_dot(delta_gradient_bound, growth),
+        fast_term_share=_dot(growth, fast),
     )
 
 
 def _dot(first: Floats, second: Floats | Mask) -> Floats:
-    """Return the sums over terms of the products."""
-    sums: Floats = np.einsum("tn,tn->n", first, second)
+    """Return the sums over terms of the products. The first factor may be a stack."""
+    sums: Floats = np.einsum("...tn,tn->...n", first, second)
     return sums
 
 
@@ -202,26 +204,30 @@ def _taylor_models(sums: _Sums) -> TaylorModels:
     The first has it between 0 and log(1 + `s_bound`). The second takes it as dᵀCd / 2, with C the
     covariance, and has a remainder of third order. In a margin, the two sides' C can then cancel.
     """
-    s_bound = sums.s_gradient_bound.sum(axis=0) / 2
-    half_gap = (np.log1p(s_bound) + sums.overflow) / 2
+    s_gradient_bound = sums.s_gradient_bound / sums.total
+    s_bound = 0.5 * (s_gradient_bound[0] + s_gradient_bound[1])
+    half_gap = 0.5 * (np.log1p(s_bound) + sums.overflow)
 
-    c_uu, c_uv, c_vv = sums.covariance
-    variances = np.array([c_uu, c_vv])
-    beyond_leading = abs(sums.s_gradient_bound - variances - sums.cross_size)
-    gradient_remainder = beyond_leading + (variances + abs(c_uv)) * np.minimum(s_bound, 1)
-    remainder = gradient_remainder.sum(axis=0) / 3
+    covariance = np.concatenate([sums.first_moments, sums.variance_v[None]]) / sums.total
+    variances, c_uv = covariance[::2], covariance[1]
+    beyond_leading = abs(s_gradient_bound - variances - sums.cross_size / sums.total)
+    gradient_remainder = beyond_leading + (variances + abs(c_uv)) * np.minimum(s_bound, 1.0)
+    remainder = (gradient_remainder[0] + gradient_remainder[1]) / 3
     second_order = (s_bound < 1) & (remainder < half_gap)
+    if sums.overflow.any():
+        # A capped bound on a gradient is none, and stands for infinity.
+        s_gradient_bound = np.where(sums.overflow > 0, 1e100, 1.0) * s_gradient_bound.clip(max=1e150)
 
-    # A capped bound on a gradient is none, and stands for infinity.
-    first_order_remainder = np.where(sums.overflow > 0, 1e100, 1.0) * sums.s_gradient_bound.clip(max=1e150)
-    return TaylorModels(
-        at_centre=sums.log_side,
-        value=sums.log_side + half_gap * ~second_order,
-        gradient=sums.mean_gradient,
-        hessian=sums.mean_hessian + sums.covariance * second_order,
-        remainder=np.where(second_order, remainder, half_gap * (1 + HALF_GAP_ROUNDING)),
-        gradient_remainder=np.where(second_order, gradient_remainder, first_order_remainder),
-        fast_term_share=sums.fast_term_share,
-        magnitude=sums.magnitude,
-        counted_terms=sums.counted_terms,
-    )
+    models = TaylorModels(np.zeros((TaylorModels.ROWS, len(s_bound))))
+    models.at_centre[:] = sums.log_side
+    models.value[:] = sums.log_side + np.where(second_order, 0.0, half_gap)
+    models.gradient[:] = sums.mean_derivatives[:2]
+    models.hessian[:] = covariance * second_order.astype(float)
+    if len(sums.mean_derivatives) > 2:
+        models.hessian += sums.mean_derivatives[2:]
+    models.remainder[:] = np.where(second_order, remainder, half_gap * (1 + HALF_GAP_ROUNDING))
+    models.gradient_remainder[:] = np.where(second_order, gradient_remainder, s_gradient_bound)
+    models.fast_term_share[:] = sums.fast_term_share / sums.total
+    models.magnitude[:] = sums.magnitude
+    models.counted_terms[:] = sums.counted_terms
+    return models

@@ -59,6 +59,14 @@ class Expansions:
         self.term_counts = np.empty(0, int)
         self.max_magnitudes = np.empty(0)  # of any term: the sum of its monomials' sizes at the corners
         self._patches: Patches | None = None
+        self._ranks: Ints = np.empty(0, int)
+
+    def ranks(self, index: Ints) -> Ints:
+        """Return the places of these expansions among all, from the longest to the shortest."""
+        if len(self._ranks) != len(self.items):
+            # numpy sorts 8 and 16 bits by radix, which takes linear time.
+            self._ranks = (-self.term_counts).argsort().argsort().astype(np.min_scalar_type(len(self.items)))
+        return self._ranks[index]
 
     @property
     def boxes(self) -> Parallelograms:
@@ -86,6 +94,7 @@ class Expansions:
         yield
         self._patches = patches
         del self.items[count:]
+        self._ranks = self._ranks[:0]
         self.term_counts = self.term_counts[:count]
         self.max_magnitudes = self.max_magnitudes[:count]
 
@@ -93,7 +102,7 @@ class Expansions:
         """Return the index in `items` of each side's expansion on its patch. Missing ones are made."""
         assert self._patches is not None
         found = self._patches.expansion[side, patch]
-        if found.min(initial=0) > NONE:
+        if not (found == NONE).any():
             return found
         missing = np.unique((patch * len(self.sides) + side)[found == NONE])
         self._expand_all(self._patches, *np.divmod(missing, len(self.sides)))

@@ -11,7 +11,9 @@ from ..numerics.parallelograms import Parallelograms
 from ..rules.bayes import BayesRule
 from .expansions import NONE, Expansions
 from .sides import Sides
-from .terms import evaluate_terms, evaluation_key
+from .terms import SideValues, evaluate_terms
+
+MIN_SHARED_TERMS = 24  # Speed only: a shorter side is evaluated again sooner than its twin is found.
 
 
 @dataclass
@@ -32,28 +34,36 @@ class Margins:
 
     def evaluate(self, pair: Ints, patch: Ints, points: Floats) -> MarginValues:
         """Return each pair's margin at its point, which lies in its patch."""
-        boxes = self.expansions.boxes.take(patch)
-        local = boxes.local(points)
-        index = self.expansions.lookup(patch, self.sides.of_pair.take(pair, axis=1)).ravel()
-        index, local_points, (a, b) = _distinct(
-            self.expansions, index, np.concatenate([local, local], axis=1)
-        )
+        if not len(pair):
+            return MarginValues(np.empty(0), np.empty((2, 0)), np.empty(0))
+        boxes = self.expansions.boxes
+        slope = boxes.slope[patch]
+        local = points - boxes.centre.take(patch, axis=1)
+        u, v = local[0], local[1]
+        v -= slope * u
+        a, b = self._sides(self.expansions.lookup(patch, self.sides.of_pair.take(pair, axis=1)), local)
 
-        logs, magnitudes = np.empty((2, len(index)))
-        coefficients = np.zeros((5, len(index)))
-        for rows, terms in evaluate_terms(self.expansions, index, local_points):
-            logs[rows] = terms.log_side
-            magnitudes[rows] = terms.magnitude
-            coefficients[: self.expansions.n_monomials, rows] = terms.mean_coefficients
+        coefficients = a.mean_coefficients - b.mean_coefficients
+        gradient = coefficients[:2]
+        along_x, along_y = gradient[0], gradient[1]
+        if len(coefficients) > 2:
+            per_uu, per_uv, per_vv = coefficients[2:]
+            along_x += per_uv * v + 2 * per_uu * u
+            along_y += per_uv * u + 2 * per_vv * v
+        along_x -= slope * along_y
+        value = (a.log_side - b.log_side) + self.sides.log_scale_ratio[pair]
+        moved = EPSILON * abs(gradient * points)
+        return MarginValues(value, gradient, rounding_error(a.magnitude + b.magnitude, moved))
 
-        u, v = local
-        per_u, per_v, per_uu, per_uv, per_vv = coefficients.take(a, axis=1) - coefficients.take(b, axis=1)
-        along_v = per_v + per_uv * u + 2 * per_vv * v
-        along_u = per_u + per_uv * v + 2 * per_uu * u
-        gradient = np.array([along_u - boxes.slope * along_v, along_v])
-        scale_a, scale_b = self.sides.log_scales.take(pair, axis=1)
-        value = (logs[a] - logs[b]) + (scale_a - scale_b)
-        return MarginValues(value, gradient, rounding_error(magnitudes[a] + magnitudes[b], gradient, points))
+    def _sides(self, index: Ints, local: Floats) -> tuple[SideValues, SideValues]:
+        """Return the sides A and B at the points, given their expansions (2, n)."""
+        index = index.ravel()
+        local = np.concatenate([local, local], axis=1)
+        chosen, rows = _evaluation_order(self.expansions, index, local)
+        chunks = evaluate_terms(self.expansions, index[chosen], local.take(chosen, axis=1))
+        table = np.concatenate([terms.values.table for _, terms in chunks], axis=1)
+        half = len(rows) // 2
+        return SideValues(table.take(rows[:half], axis=1)), SideValues(table.take(rows[half:], axis=1))
 
     def decide(self, point: Floats) -> int:
         """Return the decision at one point (2,), to the same digits as the boundary."""
@@ -66,26 +76,30 @@ class Margins:
         return int(incumbent)
 
 
-def _distinct(expansions: Expansions, index: Ints, local: Floats) -> tuple[Ints, Floats, Ints]:
-    """Return the distinct expansions and points, sorted, and the originals' rows (2, n) among them.
+def _evaluation_order(expansions: Expansions, index: Ints, local: Floats) -> tuple[Ints, Ints]:
+    """Return the sides to evaluate, in order, and the place of every side among those.
 
-    Neighbouring leaves share corners and edges, and the pairs of one cell share sides.
+    Neighbouring leaves share corners and edges, and the pairs of one cell share sides. Long sides are
+    evaluated once for each point.
     """
+    ranks = expansions.ranks(index)
+    rows = np.empty(len(index), int)
+    if expansions.term_counts[index].sum() < MIN_SHARED_TERMS * len(index):
+        order = ranks.argsort(kind="stable")
+        rows[order] = np.arange(len(order))
+        return order, rows
     u, v = local
-    order = (evaluation_key(expansions, index) + (np.pi * u + v) / 64).argsort()
-    index = index[order]
-    local = local.take(order, axis=1)
+    order = (ranks + (np.pi * u + v) / 64).argsort()
+    index, u, v = index[order], u[order], v[order]
     first = np.ones(len(order), bool)
-    first[1:] = (index[1:] != index[:-1]) | (local[:, 1:] != local[:, :-1]).any(axis=0)
-    rows = np.empty(len(order), int)
+    first[1:] = (index[1:] != index[:-1]) | (u[1:] != u[:-1]) | (v[1:] != v[:-1])
     rows[order] = first.cumsum() - 1
-    return index[first], local.compress(first, axis=1), rows.reshape(2, -1)
+    return order[first], rows
 
 
-def rounding_error(magnitude: Floats, gradient: Floats, points: Floats) -> Floats:
-    """Return a bound on the rounding of a margin: that of its terms' logs, and of the point's last digit."""
-    along_x, along_y = abs(gradient * points)
-    bound: Floats = EPSILON * (2 * magnitude + 8 + along_x + along_y)
+def rounding_error(magnitude: Floats, moved: Floats) -> Floats:
+    """Return a bound on the rounding of a margin, given how much each coordinate's last digit moves it."""
+    bound: Floats = 2 * EPSILON * (magnitude + 4) + moved[0] + moved[1]
     return bound
 
 

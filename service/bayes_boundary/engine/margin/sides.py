@@ -1,6 +1,7 @@
 """The pairs of decisions, and the terms on the two sides of each pair's margin."""
 
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +20,7 @@ class Sides:
     pair_of: Ints  # (decisions, decisions)
     of_pair: Ints  # (2, pairs): the sides A and B
     log_scales: Floats  # (2, pairs): the logs of the factors by which the pair takes them
+    log_scale_ratio: Floats  # (pairs,): the first of those less the second
     terms: list[Ints]  # for each side, its indices into the next two arrays
     gaussian: Ints  # (terms,)
     log_gain: Floats  # (terms,): the log of the Gaussian's weight in its side
@@ -42,13 +44,15 @@ class Sides:
                 indices[pairs] = [index_of.setdefault(row.tobytes(), len(index_of)) for row in positive]
             require_cells(len(index_of) * len(representatives) // (2 * TERMS_PER_CELL))
         self.log_scales = np.log(scales)
+        self.log_scale_ratio = np.subtract(*self.log_scales)
         group_gains = np.frombuffer(b"".join(index_of)).reshape(len(index_of), -1)
         lengths = (group_gains > 0) @ group_sizes
         require_cells(lengths.sum() // TERMS_PER_CELL)
 
         side, self.gaussian = (group_gains > 0)[:, group].nonzero()
         self.log_gain = np.log(group_gains[side, group[self.gaussian]]) + np.log(share)[self.gaussian]
-        self.terms = np.split(np.arange(len(side), dtype=np.int32), lengths.cumsum()[:-1])
+        every_term = np.arange(len(side), dtype=np.int32)
+        self.terms = [every_term[start:stop] for start, stop in pairwise([0, *lengths.cumsum().tolist()])]
 
         # A decision that is nowhere better than another never wins. Of equal ones, the first does.
         a_empty, b_empty = lengths[self.of_pair] == 0
@@ -67,9 +71,8 @@ class Sides:
         if len({*a.tolist(), *b.tolist()}) != 2:
             return None
         first, second = self.decisions.take(pairs, axis=1)
-        scale_a, scale_b = self.log_scales.take(pairs, axis=1)
         forward = a == a[0]
-        level = np.where(forward, scale_b - scale_a, scale_a - scale_b)
+        level = np.where(forward, -1, 1) * self.log_scale_ratio[pairs]
         lowest = np.full(len(self.candidates), -np.inf)
         highest = np.full(len(self.candidates), np.inf)
         np.maximum.at(lowest, np.where(forward, first, second), level)

@@ -22,80 +22,97 @@ class Run(NamedTuple):
     points: slice
 
 
+class SideValues:
+    """Sides at one point each. The fields are views of one table, so that they move together."""
+
+    def __init__(self, table: Floats) -> None:
+        self.table = table
+        self.magnitude = table[0]  # the weighted mean of the terms' magnitudes, which sets the rounding
+        self.log_side = table[1]
+        self.mean_coefficients = table[2:]  # (monomials, points): the weighted mean of the terms' quadratics
+
+
 class Terms:
     """A chunk of points, with the terms of one side at each. Arrays over terms are (terms, points)."""
 
     logs: Floats  # less the greatest at each point
     weights: Floats  # exp(logs)
     total: Floats  # of the weights
-    log_side: Floats  # the log of the whole side
-    magnitude: Floats  # the weighted mean of the terms' magnitudes, to which rounding is proportional
-    mean_coefficients: Floats  # (monomials, points): the weighted mean of the terms' quadratics
+    values: SideValues
 
     def __init__(self, members: list[Run], monomials: Floats) -> None:
         """The runs go from the longest side to the shortest."""
         self._runs = members
         self._shape = members[0].terms.stop, monomials.shape[1]
         self._padded = members[0].terms != members[-1].terms
-        (logs,) = self._allocate(1, ABSENT)
+        self.logs = logs = self._allocate((), ABSENT)
         for expansion, terms, points in members:
             np.matmul(expansion.for_logs, monomials[:, points], out=logs[terms, points])
         greatest = logs.max(axis=0)
         logs -= greatest
-        self.logs = logs
-        self.weights = logs.clip(MIN_LOG, 0)
-        np.exp(self.weights, out=self.weights)
+        self.weights = weights = logs.clip(MIN_LOG, 0.0)
+        np.exp(weights, out=weights)
 
         sums = np.empty((len(monomials) + 1, len(greatest)))
         for expansion, terms, points in members:
-            np.matmul(expansion.for_sums.T, self.weights[terms, points], out=sums[:, points])
-        magnitude_sum, self.total = sums[:2]
-        self.magnitude = magnitude_sum / self.total
-        self.mean_coefficients = sums[2:] / self.total
-        self.log_side = greatest + np.log(self.total)
+            np.matmul(expansion.for_sums.T, weights[terms, points], out=sums[:, points])
+        # The sum of the weights themselves falls in the place of the side's log.
+        self.total = SideValues(sums).log_side
+        self.values = SideValues(sums / self.total)
+        np.add(greatest, np.log(self.total), out=self.values.log_side)
 
     def derivatives(self, of_monomials: Floats) -> tuple[Floats, Floats]:
         """Return derivatives of the mean quadratic, and of each term's departure from it.
 
         The argument holds the same derivatives of the monomials, as (derivatives, monomials, points).
         """
-        means = np.einsum("dmn,mn->dn", of_monomials, self.mean_coefficients)
+        means = np.einsum("dmn,mn->dn", of_monomials, self.values.mean_coefficients)
         basis = np.concatenate([-means[:, None], of_monomials], axis=1)
-        departures = self._allocate(len(means), 0.0)
+        departures = self._allocate((len(means),), 0.0)
         for expansion, terms, points in self._runs:
             np.matmul(expansion.for_departures, basis[..., points], out=departures[:, terms, points])
         return means, departures
 
-    def _allocate(self, count: int, padding: float) -> Floats:
+    def _allocate(self, shape: tuple[int, ...], padding: float) -> Floats:
         """Return arrays over terms, with the longer axis contiguous so that numpy's inner loops are long."""
         terms, points = self._shape
-        arrays = np.empty((count, terms, points)) if points >= terms else np.empty((count, points, terms)).mT
+        arrays = (
+            np.empty((*shape, terms, points)) if points >= terms else np.empty((*shape, points, terms)).mT
+        )
         if self._padded:
             arrays.fill(padding)
         return arrays
 
 
-def evaluation_key(expansions: Expansions, index: Ints) -> Floats:
-    """Return a whole number for each expansion, by which they sort from the longest to the shortest."""
-    key: Floats = index - expansions.term_counts[index] * float(len(expansions.items))
-    return key
-
-
 def evaluate_terms(expansions: Expansions, index: Ints, local: Floats) -> Iterator[tuple[slice, Terms]]:
-    """Yield chunks of points with their terms. The points, as u and v, are sorted by `evaluation_key`."""
-    u, v = local
-    quadratic = [u * u, u * v, v * v] if expansions.n_monomials > 2 else []
-    monomials = np.array([u, v, *quadratic, np.ones(len(u))])
-    start = 0
-    while start < len(index):
+    """Yield chunks of points with their terms. The points, as u and v, go by their expansions' ranks."""
+    monomials = np.empty((expansions.n_monomials + 1, len(index)))
+    monomials[:2] = local
+    monomials[-1] = 1
+    if expansions.n_monomials > 2:
+        u, v = local
+        np.multiply(u, local, out=monomials[2:4])
+        np.multiply(v, v, out=monomials[4])
+    for rows, members in _chunks(expansions, index):
         budget.current().checkpoint()
-        longest = len(expansions.items[index[start]].terms)
-        rows = slice(start, start + max(MIN_POINTS, budget.CHUNK // (longest + 1)))
-        own = index[rows]
-        firsts, lasts = runs(own[1:] == own[:-1])
-        members = [
-            Run(expansion := expansions.items[item], slice(len(expansion.terms)), slice(first, last))
-            for item, first, last in zip(own[firsts].tolist(), firsts.tolist(), lasts.tolist(), strict=True)
-        ]
         yield rows, Terms(members, monomials[:, rows])
-        start = rows.stop
+
+
+def _chunks(expansions: Expansions, index: Ints) -> Iterator[tuple[slice, list[Run]]]:
+    """Yield slices of the points whose terms fit the cache, each with its runs."""
+    members: list[Run] = []
+    start = limit = 0
+    firsts, stops = runs(index[1:] == index[:-1])
+    for item, first, stop in zip(index[firsts].tolist(), firsts.tolist(), stops.tolist(), strict=True):
+        expansion = expansions.items[item]
+        count = len(expansion.terms)
+        while first < stop:
+            if not members:
+                start = first
+                limit = min(start + max(MIN_POINTS, budget.CHUNK // (count + 1)), len(index))
+            end = min(stop, limit)
+            members.append(Run(expansion, slice(count), slice(first - start, end - start)))
+            first = end
+            if end == limit:
+                yield slice(start, limit), members
+                members = []

@@ -28,7 +28,10 @@ def ragged(counts: Ints) -> tuple[Ints, Ints]:
 
 def runs(continues: Mask) -> tuple[Ints, Ints]:
     """Return the starts and stops of runs, given whether each later item continues the one before it."""
-    edges = np.concatenate(([True], ~continues, [True])).nonzero()[0]
+    is_edge = np.empty(len(continues) + 2, bool)
+    is_edge[0] = is_edge[-1] = True
+    is_edge[1:-1] = ~continues
+    edges = is_edge.nonzero()[0]
     return edges[:-1], edges[1:]
 
 

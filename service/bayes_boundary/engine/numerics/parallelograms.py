@@ -40,11 +40,6 @@ class Parallelograms(Columns):
         half_width, half_height = self.half_size
         return np.array([(along_x + self.slope * along_y) * half_width, along_y * half_height])
 
-    def per_coordinate(self, changes: Floats) -> Floats:
-        """Return the gradient in x and y that has these changes over the half-width and the half-height."""
-        along_u, along_v = changes / self.half_size
-        return np.array([along_u - self.slope * along_v, along_v])
-
     @property
     def extent(self) -> Floats:
         """The width and height of each one's bounding rectangle, as (2, n)."""

@@ -8,7 +8,7 @@ from ..margin.bounds import CellBounds, TaylorModels
 from ..margin.margins import rounding_error
 from ..margin.sides import Sides
 from ..numerics.arrays import Floats, Ints, Mask, ragged
-from ..numerics.parallelograms import Parallelograms
+from .cells import CellSizes
 from .predicates import keeps_its_sign
 
 MAX_ALL_PAIRS = 6  # Speed only: a cell with more candidates is split before all their pairs are tried,
@@ -30,34 +30,34 @@ class Pruned(NamedTuple):
     crowded: Mask  # These cells list only the pairs of their centre's winner, and so must be split.
 
 
-def prune(sides: Sides, bounds: CellBounds, boxes: Parallelograms, inherited: Mask) -> Pruned:
+def prune(sides: Sides, bounds: CellBounds, sizes: CellSizes, inherited: Mask) -> Pruned:
     """Return the cells' candidates without the dominated ones, and the pairs of them that are still open."""
     candidates = inherited.copy()
-    return Pruned(candidates, *_Pruning(sides, bounds, boxes, candidates).open_pairs())
+    return Pruned(candidates, *_Pruning(sides, bounds, sizes, candidates).open_pairs())
 
 
 class _Pruning:
     """A batch of cells, from whose candidates the dominated ones are struck in place."""
 
-    def __init__(self, sides: Sides, bounds: CellBounds, boxes: Parallelograms, candidates: Mask) -> None:
+    def __init__(self, sides: Sides, bounds: CellBounds, sizes: CellSizes, candidates: Mask) -> None:
         self._sides = sides
         self._bounds = bounds
-        self._boxes = boxes
+        self._sizes = sizes
         self._candidates = candidates
 
     def open_pairs(self) -> tuple[OpenPairs, Mask]:
         """Return the open pairs, and the crowded cells, which list only the centre winner's pairs."""
         candidates = self._candidates
         if (adjacent := self._sides.adjacent_pairs) is not None:
-            both_candidates = candidates[self._sides.decisions.take(adjacent, axis=1)].all(axis=0)
-            which, in_cell = np.divmod(np.flatnonzero(both_candidates), len(self._boxes))
-            return self._test(in_cell, adjacent[which]), np.zeros(len(self._boxes), bool)
+            first, second = candidates.take(self._sides.decisions.take(adjacent, axis=1), axis=0)
+            which, in_cell = (first & second).nonzero()
+            return self._test(in_cell, adjacent[which]), np.zeros(candidates.shape[1], bool)
         crowded = candidates.sum(axis=0) > 3
         if not crowded.any():
             return self._test(*self._all_pairs(candidates)), crowded
         with_winner = self._test(*self._pairs_with(self._centre_winners(crowded), crowded))
         crowded &= candidates.sum(axis=0) > MAX_ALL_PAIRS
-        crowded &= self._boxes.diameter > MIN_CROWDED_SIZE
+        crowded &= self._sizes.diameter > MIN_CROWDED_SIZE
         cell, pair = self._all_pairs(candidates & ~crowded)
         listed = crowded[with_winner.cell]
         cell = np.concatenate([cell, with_winner.cell[listed]])
@@ -66,12 +66,13 @@ class _Pruning:
     def _test(self, cell: Ints, pair: Ints) -> OpenPairs:
         """Strike out the loser of each pair whose sign is proven, and return the pairs that stay open."""
         taylor = self._bounds.margins(cell, pair)
-        boxes = self._boxes.take(cell)
-        error_bound = rounding_error(taylor.magnitude, boxes.per_coordinate(taylor.gradient), boxes.centre)
-        first, second = self._sides.decisions.take(pair, axis=1)
+        moved = abs(taylor.gradient) * self._sizes.rounding.take(cell, axis=1)
+        error_bound = rounding_error(taylor.magnitude, moved)
+        first, second = self._sides.decisions.take(pair, axis=1) * self._candidates.shape[1] + cell
         proven = keeps_its_sign(taylor, error_bound)
-        self._candidates[np.where(taylor.value > 0, second, first)[proven], cell[proven]] = False
-        rows = (self._candidates[first, cell] & self._candidates[second, cell]).nonzero()[0]
+        candidates = self._candidates.ravel()
+        candidates[np.where(taylor.value > 0, second, first)[proven]] = False
+        rows = (candidates[first] & candidates[second]).nonzero()[0]
         return OpenPairs(cell[rows], pair[rows], taylor.take(rows), error_bound[rows])
 
     def _centre_winners(self, wanted: Mask) -> Ints:

@@ -4,17 +4,30 @@ They start as rectangles. A cut along a tilted needle slants their tops and bott
 """
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..numerics.arrays import Floats, Ints
+from ..numerics.arrays import Floats, Mask
 from ..numerics.columns import Columns
 from ..numerics.parallelograms import Parallelograms
 
 # Cells split a little off centre, so that the boundaries of symmetric models miss their edges and corners.
 SKEW_X = 0.0271828
 SKEW_Y = -0.0314159
+
+
+class CellSizes(NamedTuple):
+    extent: Floats  # (2, n): the width and height of each cell's bounding rectangle
+    diameter: Floats  # the longer of the two
+    rounding: Floats  # (2, n): of u and of v, over the half-width and the half-height
+
+    @classmethod
+    def of(cls, boxes: Parallelograms) -> Self:
+        """Return the sizes of the cells that these parallelograms hold."""
+        extent = boxes.extent
+        return cls(extent, np.maximum(*extent), boxes.resolution(boxes.centre) / boxes.half_size)
 
 
 @dataclass
@@ -39,29 +52,26 @@ class Cells(Columns):
         width = right - left
         rise = right_middle - left_middle
         centre = np.array([left + width / 2, left_middle + rise / 2])
-        return Parallelograms(centre, rise / width, np.array([width, heights.max(axis=0)]) / 2)
+        return Parallelograms(centre, rise / width, np.array([width, np.maximum(*heights)]) / 2)
 
     def tapers(self) -> Floats:
         """Return the slope of each top edge, with the cell's parallelogram scaled to [−1, 1]²."""
-        heights = self.top - self.bottom
-        left, right = heights
-        taper: Floats = (right - left) / (2 * heights.max(axis=0))
+        left, right = self.top - self.bottom
+        taper: Floats = (right - left) / (2 * np.maximum(left, right))
         return taper
 
     def corners(self) -> Floats:
         """Return the corners as (coordinate, bottom or top, left or right, n)."""
         return np.array([[self.x, self.x], [self.bottom, self.top]])
 
-    def split(self, count: int, columns: Ints) -> Cells:
-        """Return `count` children of each cell in turn, in so many columns."""
-        rows = count // columns[:, None]
-        row, column = np.divmod(np.arange(count), columns[:, None])
-        ends = np.array([0, 1])[:, None, None]
-        across = _skewed((column + ends) / columns[:, None], SKEW_X)
-        up = _skewed((row + ends) / rows, SKEW_Y)
-        x, bottom, top = (interpolate(field[..., None], across) for field in (self.x, self.bottom, self.top))
-        child_bottom, child_top = (interpolate((bottom, top), share) for share in up)
-        return Cells(x.reshape(2, -1), child_bottom.reshape(2, -1), child_top.reshape(2, -1))
+    def split(self, per_axis: int, axes: Mask) -> Cells:
+        """Return `per_axis` squared children of each cell in turn, cut along these axes (2, n)."""
+        split_u, split_v = axes
+        across, up = _child_shares(per_axis).take(split_u * (1 + split_v), axis=2)
+        left_and_right = np.array([self.x, self.bottom, self.top]).swapaxes(0, 1)
+        x, bottom, top = interpolate(left_and_right[:, :, None, :, None], across)
+        child_bottom, child_top = interpolate((bottom, top), up[:, None]).reshape(2, 2, -1)
+        return Cells(x.reshape(2, -1), child_bottom, child_top)
 
     def between(self, shares: Floats) -> Cells:
         """Return the part of each cell between two shares of its width, which are (2, n)."""
@@ -74,5 +84,17 @@ def interpolate(ends: Floats | tuple[Floats, Floats], share: Floats) -> Floats:
     return np.where(share == 1, end, start + share * (end - start))
 
 
-def _skewed(share: Floats, skew: float) -> Floats:
-    return share + skew * share * (1 - share)
+@cache
+def _child_shares(per_axis: int) -> Floats:
+    """Return where children start and end in their parent, as (across or up, start or end, layout, child).
+
+    The layouts are one column, one row, and a square.
+    """
+    count = per_axis**2
+    columns = np.array([[1], [count], [per_axis]])
+    row, column = np.divmod(np.arange(count), columns)
+    ends = np.array([0, 1])[:, None, None]
+    shares = np.array([(column + ends) / columns, (row + ends) / (count // columns)])
+    skews = np.array([SKEW_X, SKEW_Y])[:, None, None, None]
+    skewed: Floats = shares + skews * shares * (1 - shares)
+    return skewed

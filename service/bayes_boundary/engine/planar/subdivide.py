@@ -1,5 +1,6 @@
 """Step 1: split cells until every margin in each is proven to keep its sign, or to be regular."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from ..numerics.arrays import EPSILON, Floats, Ints, Mask
 from ..numerics.columns import Columns
 from ..numerics.parallelograms import Parallelograms
 from .candidates import OpenPairs, Pruned, prune
-from .cells import Cells
+from .cells import Cells, CellSizes
 from .leaves import Leaves, Status, StoppingRule
 from .needles import Needles
 from .predicates import Regularity, regularity, variation
@@ -126,17 +127,13 @@ class _Subdivision:
     def _split(self, unfinished: _Unfinished) -> tuple[Cells, Ints]:
         """Return the children of the cells, and the parent of each."""
         work = unfinished.terms.sum() + TERMS_PER_SIDE * np.count_nonzero(unfinished.candidates)
-        per_axis = 2
-        while per_axis < MAX_PER_AXIS and work * (2 * per_axis) ** 2 <= MIN_LEVEL_WORK:
-            per_axis *= 2
+        per_axis = max(2, min(int(math.sqrt(MIN_LEVEL_WORK / work)), MAX_PER_AXIS))
         count = per_axis**2
-        split_u, split_v = unfinished.split_axes
-        parts_along_u = np.where(split_u, np.where(split_v, per_axis, count), 1)
         parents = np.arange(len(unfinished))
         if not len(self._needles):
-            return unfinished.cell.split(count, parts_along_u), parents.repeat(count)
+            return unfinished.cell.split(per_axis, unfinished.split_axes), parents.repeat(count)
         pieces, piece_parents, uncut = self._needles.cut(unfinished.cell)
-        children = unfinished.cell.select(uncut).split(count, parts_along_u[uncut])
+        children = unfinished.cell.select(uncut).split(per_axis, unfinished.split_axes[:, uncut])
         return Cells.concatenate([pieces, children]), np.append(piece_parents, parents[uncut].repeat(count))
 
     def _inherit_patches(self, unfinished: _Unfinished) -> Ints:
@@ -149,14 +146,15 @@ class _Subdivision:
     def _examine(self, cells: Cells, patch: Ints, inherited: Mask) -> tuple[Leaves, _Unfinished]:
         """Return the leaves among these cells, and the cells to split. The others have one winner."""
         boxes = cells.boxes()
-        pruned = prune(self._margins.sides, CellBounds(self._expansions, boxes, patch), boxes, inherited)
+        sizes = CellSizes.of(boxes)
+        pruned = prune(self._margins.sides, CellBounds(self._expansions, boxes, patch), sizes, inherited)
         pairs = pruned.open_pairs
         expansion = self._expansions.lookup(
             patch[pairs.cell], self._margins.sides.of_pair.take(pairs.pair, axis=1)
         )
-        verdicts = self._judge(pairs, cells, boxes, expansion)
+        verdicts = self._judge(pairs, cells, sizes, expansion)
         split_axes = _split_axes(pairs, verdicts, pruned.crowded)
-        must_split, unsplittable = self._choose_splits(pruned, verdicts, boxes, split_axes)
+        must_split, unsplittable = self._choose_splits(pruned, verdicts, boxes, sizes, split_axes)
 
         status = np.where(verdicts.unproven, Status.TOO_SMALL, Status.REGULAR)
         status[verdicts.lost | (verdicts.unproven & unsplittable[pairs.cell])] = Status.LOST_IN_ROUNDING
@@ -173,14 +171,14 @@ class _Subdivision:
             candidates=pruned.candidates.take(cell, axis=1),
         )
         self._cells_examined += len(cells)
-        needs_patch, terms = self._patch_needs(pruned, verdicts, boxes, expansion)
+        needs_patch, terms = self._patch_needs(pruned, verdicts, sizes, expansion)
         examined = _Unfinished(cells, patch, pruned.candidates, split_axes, needs_patch, terms)
         return leaves, examined.select(must_split)
 
-    def _judge(self, pairs: OpenPairs, cells: Cells, boxes: Parallelograms, expansion: Ints) -> _Verdicts:
+    def _judge(self, pairs: OpenPairs, cells: Cells, sizes: CellSizes, expansion: Ints) -> _Verdicts:
         """Return the verdicts on the open pairs, whose sides have these expansions (2, pairs)."""
         taylor = pairs.taylor
-        max_bump = self._stopping.max_bump / boxes.extent.take(pairs.cell, axis=1)
+        max_bump = self._stopping.max_bump / sizes.extent.take(pairs.cell, axis=1)
         found = regularity(taylor, pairs.error_bound, cells.tapers()[pairs.cell], max_bump)
         # A fast term has no weight at the centre, but may have some where a vertex falls.
         largest_term = self._expansions.max_magnitudes[expansion].max(axis=0)
@@ -192,31 +190,32 @@ class _Subdivision:
         return _Verdicts(found, imprecise, lost, unproven, oversized=largest_term > MAX_TERM_MAGNITUDE)
 
     def _choose_splits(
-        self, pruned: Pruned, verdicts: _Verdicts, boxes: Parallelograms, split_axes: Mask
+        self, pruned: Pruned, verdicts: _Verdicts, boxes: Parallelograms, sizes: CellSizes, split_axes: Mask
     ) -> tuple[Mask, Mask]:
         """Return which cells to split, and which are too small for float64 to split."""
         unsettled = pruned.crowded.copy()
         unsettled[pruned.open_pairs.cell[verdicts.unproven]] = True
-        unsplittable = _is_at_resolution(boxes, split_axes)
+        too_few_numbers = (sizes.rounding > 1 / MIN_ULPS) | (boxes.half_size < MIN_SIZE)
+        unsplittable = (split_axes & too_few_numbers).any(axis=0)
         must_split = unsettled & ~unsplittable
-        small = (must_split & (boxes.diameter < self._stopping.max_unproven_size)).nonzero()[0]
+        small = (must_split & (sizes.diameter < self._stopping.max_unproven_size)).nonzero()[0]
         if len(small):
             may_hold_junction = pruned.candidates.sum(axis=0)[small] > 2
             must_split[small] = ~self._stopping.may_stay_unproven(boxes.take(small), may_hold_junction)
         return must_split, unsplittable
 
     def _patch_needs(
-        self, pruned: Pruned, verdicts: _Verdicts, boxes: Parallelograms, expansion: Ints
+        self, pruned: Pruned, verdicts: _Verdicts, sizes: CellSizes, expansion: Ints
     ) -> tuple[Mask, Floats]:
         """Return which cells need a patch of their own, and about how many terms their margins hold."""
         pairs = pruned.open_pairs
         term_counts = self._expansions.term_counts[expansion].sum(axis=0)
         dropped = term_counts - pairs.taylor.counted_terms
-        saving = dropped * boxes.diameter[pairs.cell]
+        saving = dropped * sizes.diameter[pairs.cell]
         wasteful = (dropped > MIN_DROPPED_SHARE * term_counts) & (saving > MIN_SAVING)
-        needs_patch = np.zeros(len(boxes), bool)
+        needs_patch = np.zeros(len(sizes.diameter), bool)
         needs_patch[pairs.cell[verdicts.imprecise | wasteful | verdicts.oversized]] = True
-        per_side = np.zeros(len(boxes))
+        per_side = np.zeros(len(sizes.diameter))
         np.maximum.at(per_side, pairs.cell, term_counts / 2)
         return needs_patch, per_side * pruned.candidates.sum(axis=0)
 
@@ -234,9 +233,3 @@ def _split_axes(pairs: OpenPairs, verdicts: _Verdicts, crowded: Mask) -> Mask:
     bend *= (verdicts.unproven | crowded[pairs.cell]) / (slope.sum(axis=0) + pairs.error_bound)
     along_u, along_v = (np.bincount(pairs.cell, own, len(crowded)) for own in bend)
     return np.array([MIN_ANISOTROPY * along_u >= along_v, MIN_ANISOTROPY * along_v >= along_u])
-
-
-def _is_at_resolution(boxes: Parallelograms, split_axes: Mask) -> Mask:
-    """Return whether float64 has too few numbers across each cell to split it along these axes."""
-    resolution = boxes.resolution(boxes.centre)
-    return np.asarray((split_axes & (boxes.half_size < MIN_ULPS * resolution + MIN_SIZE)).any(axis=0))
