@@ -13,6 +13,7 @@ import numpy as np
 from ..numerics.arrays import Floats, Ints, Mask
 from ..numerics.columns import Columns
 from ..numerics.parallelograms import Parallelograms
+from ..numerics.segments import dot
 from .expansions import NEGLIGIBLE_LOG, Expansions
 from .terms import MIN_LOG, Terms, evaluate_terms
 
@@ -33,10 +34,12 @@ class TaylorModels:
 
     def __init__(self, table: Floats) -> None:
         self.table = table
-        self.at_centre = table[0]  # the function's own value there
+        self.at_centre = table[0]  # the function's own value at the centre of the cell that it was made for
         self.value = table[1]
         self.gradient = table[2:4]
         self.hessian = table[4:7]  # uu, uv, vv
+        self.curvatures = self.hessian[::2]
+        self.twist = self.hessian[1]
         self.remainder = table[7]
         self.gradient_remainder = table[8:10]
         self.fast_term_share = table[10]  # the most that terms beyond MAX_SMOOTH_DELTA add
@@ -46,6 +49,22 @@ class TaylorModels:
     def take(self, rows: Ints) -> TaylorModels:
         """Return a copy of these models."""
         return TaylorModels(self.table.take(rows, axis=1))
+
+    def restricted(self, rows: Ints, centre: Floats, half_size: Floats) -> TaylorModels:
+        """Return these models on rectangles inside their cells, each scaled to [−1, 1]² in its turn."""
+        models = self.take(rows)
+        h_uu, h_uv, h_vv = models.hessian
+        u, v = centre
+        bend = np.array([h_uu * u + h_uv * v, h_uv * u + h_vv * v])
+        models.value += dot(models.gradient + 0.5 * bend, centre)
+        models.gradient += bend
+        models.gradient *= half_size
+        models.gradient_remainder *= half_size
+        half_width, half_height = half_size
+        h_uu *= half_width * half_width
+        h_uv *= half_width * half_height
+        h_vv *= half_height * half_height
+        return models
 
     def differences(self, first: Ints, second: Ints) -> TaylorModels:
         """Return models of the functions at `first` less those at `second`."""

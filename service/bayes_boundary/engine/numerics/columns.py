@@ -12,12 +12,19 @@ class Columns:
     """The base of dataclasses whose fields are arrays with one last axis, or other `Columns`."""
 
     def __len__(self) -> int:
-        first = next(iter(self.__dict__.values()))
+        first = next(iter(vars(self).values()))
         return len(first) if isinstance(first, Columns) else int(first.shape[-1])
 
     def take(self, rows: Ints, axis: int = -1) -> Self:
         """Return a copy of these records, as an array's `take` would."""
-        return type(self)(*[field.take(rows, axis) for field in self.__dict__.values()])
+        return type(self)(*[field.take(rows, axis) for field in vars(self).values()])
+
+    def section(self, rows: slice) -> Self:
+        """Return a view of these neighbouring records."""
+        fields = vars(self).values()
+        return type(self)(
+            *[own.section(rows) if isinstance(own, Columns) else own[..., rows] for own in fields]
+        )
 
     def select(self, wanted: Mask) -> Self:
         """Return a copy of the records that the mask marks."""

@@ -29,6 +29,15 @@ class Parallelograms(Columns):
         dx, dy = steps
         return np.array([dx, dy - self.slope * dx])
 
+    def enclose(self, inner: Parallelograms) -> tuple[Floats, Floats]:
+        """Return the centres and half-sizes of rectangles in u and v that hold the inner parallelograms.
+
+        Both are (2, n), with each of these parallelograms scaled to [−1, 1]².
+        """
+        half_width, half_height = inner.half_size
+        half_size = np.array([half_width, half_height + abs(inner.slope - self.slope) * half_width])
+        return self.local(inner.centre) / self.half_size, half_size / self.half_size
+
     def resolution(self, points: Floats) -> Floats:
         """Return the rounding of u and of v at one point for each parallelogram."""
         x, y = abs(points)

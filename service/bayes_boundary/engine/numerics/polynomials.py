@@ -8,8 +8,8 @@ from .arrays import TINY, Floats
 def quadratic_max(linear: Floats, square: Floats) -> Floats:
     """Return the greatest value of linear × t + square × t² for t in [−1, 1]."""
     slope = abs(linear)
-    best = slope / np.maximum(slope + TINY, -2 * square)
-    best[square > 0] = 1
+    padded = slope + TINY
+    best = padded / np.maximum(padded, -2 * square)
     greatest: Floats = best * (slope + square * best)
     return greatest
 

@@ -8,11 +8,13 @@ from ..margin.bounds import CellBounds, TaylorModels
 from ..margin.margins import rounding_error
 from ..margin.sides import Sides
 from ..numerics.arrays import Floats, Ints, Mask, ragged
-from .cells import CellSizes
+from ..numerics.parallelograms import Parallelograms
+from .cells import CellShapes
 from .predicates import keeps_its_sign
 
 MAX_ALL_PAIRS = 6  # Speed only: a cell with more candidates is split before all their pairs are tried,
 MIN_CROWDED_SIZE = 2e-3  # unless it is smaller than this, as where many regions meet.
+RESTRICTION_ROUNDINGS = 4  # float64 guard: moving a model to a child's centre rounds it again.
 
 
 class OpenPairs(NamedTuple):
@@ -30,19 +32,39 @@ class Pruned(NamedTuple):
     crowded: Mask  # These cells list only the pairs of their centre's winner, and so must be split.
 
 
-def prune(sides: Sides, bounds: CellBounds, sizes: CellSizes, inherited: Mask) -> Pruned:
+def prune(sides: Sides, bounds: CellBounds, shapes: CellShapes, inherited: Mask) -> Pruned:
     """Return the cells' candidates without the dominated ones, and the pairs of them that are still open."""
     candidates = inherited.copy()
-    return Pruned(candidates, *_Pruning(sides, bounds, sizes, candidates).open_pairs())
+    return Pruned(candidates, *_Pruning(sides, bounds, shapes, candidates).open_pairs())
+
+
+def inherit(
+    sides: Sides, pruned: Pruned, boxes: Parallelograms, children: Parallelograms, parent: Ints
+) -> Mask:
+    """Return the candidates of children of the pruned cells, which have these boxes.
+
+    A model that proves nothing about a whole cell often proves a sign in a part of it, with no new terms.
+    """
+    pairs = pruned.open_pairs
+    counts = np.bincount(pairs.cell, minlength=len(boxes))
+    child, rank = ragged(counts[parent])
+    row = pairs.cell.argsort(kind="stable")[(counts.cumsum() - counts)[parent[child]] + rank]
+    centre, half_size = boxes.take(parent).enclose(children)
+    taylor = pairs.taylor.restricted(row, centre.take(child, axis=1), half_size.take(child, axis=1))
+    proven = keeps_its_sign(taylor, RESTRICTION_ROUNDINGS * pairs.error_bound[row]).nonzero()[0]
+    first, second = sides.decisions.take(pairs.pair[row[proven]], axis=1)
+    candidates = pruned.candidates.take(parent, axis=1)
+    candidates[np.where(taylor.value[proven] > 0, second, first), child[proven]] = False
+    return candidates
 
 
 class _Pruning:
     """A batch of cells, from whose candidates the dominated ones are struck in place."""
 
-    def __init__(self, sides: Sides, bounds: CellBounds, sizes: CellSizes, candidates: Mask) -> None:
+    def __init__(self, sides: Sides, bounds: CellBounds, shapes: CellShapes, candidates: Mask) -> None:
         self._sides = sides
         self._bounds = bounds
-        self._sizes = sizes
+        self._shapes = shapes
         self._candidates = candidates
 
     def open_pairs(self) -> tuple[OpenPairs, Mask]:
@@ -57,7 +79,7 @@ class _Pruning:
             return self._test(*self._all_pairs(candidates)), crowded
         with_winner = self._test(*self._pairs_with(self._centre_winners(crowded), crowded))
         crowded &= candidates.sum(axis=0) > MAX_ALL_PAIRS
-        crowded &= self._sizes.diameter > MIN_CROWDED_SIZE
+        crowded &= self._shapes.diameter > MIN_CROWDED_SIZE
         cell, pair = self._all_pairs(candidates & ~crowded)
         listed = crowded[with_winner.cell]
         cell = np.concatenate([cell, with_winner.cell[listed]])
@@ -66,7 +88,7 @@ class _Pruning:
     def _test(self, cell: Ints, pair: Ints) -> OpenPairs:
         """Strike out the loser of each pair whose sign is proven, and return the pairs that stay open."""
         taylor = self._bounds.margins(cell, pair)
-        moved = abs(taylor.gradient) * self._sizes.rounding.take(cell, axis=1)
+        moved = abs(taylor.gradient) * self._shapes.rounding.take(cell, axis=1)
         error_bound = rounding_error(taylor.magnitude, moved)
         first, second = self._sides.decisions.take(pair, axis=1) * self._candidates.shape[1] + cell
         proven = keeps_its_sign(taylor, error_bound)

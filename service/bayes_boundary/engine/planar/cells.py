@@ -18,18 +18,6 @@ SKEW_X = 0.0271828
 SKEW_Y = -0.0314159
 
 
-class CellSizes(NamedTuple):
-    extent: Floats  # (2, n): the width and height of each cell's bounding rectangle
-    diameter: Floats  # the longer of the two
-    rounding: Floats  # (2, n): of u and of v, over the half-width and the half-height
-
-    @classmethod
-    def of(cls, boxes: Parallelograms) -> Self:
-        """Return the sizes of the cells that these parallelograms hold."""
-        extent = boxes.extent
-        return cls(extent, np.maximum(*extent), boxes.resolution(boxes.centre) / boxes.half_size)
-
-
 @dataclass
 class Cells(Columns):
     """Each field is (2, n), for the left side and the right side."""
@@ -54,12 +42,6 @@ class Cells(Columns):
         centre = np.array([left + width / 2, left_middle + rise / 2])
         return Parallelograms(centre, rise / width, np.array([width, np.maximum(*heights)]) / 2)
 
-    def tapers(self) -> Floats:
-        """Return the slope of each top edge, with the cell's parallelogram scaled to [−1, 1]²."""
-        left, right = self.top - self.bottom
-        taper: Floats = (right - left) / (2 * np.maximum(left, right))
-        return taper
-
     def corners(self) -> Floats:
         """Return the corners as (coordinate, bottom or top, left or right, n)."""
         return np.array([[self.x, self.x], [self.bottom, self.top]])
@@ -76,6 +58,26 @@ class Cells(Columns):
     def between(self, shares: Floats) -> Cells:
         """Return the part of each cell between two shares of its width, which are (2, n)."""
         return Cells(*(interpolate(field, shares) for field in (self.x, self.bottom, self.top)))
+
+
+class CellShapes(NamedTuple):
+    """What the tests of a batch of cells need to know about them."""
+
+    box: Parallelograms
+    extent: Floats  # (2, n): the width and height of its bounding rectangle
+    diameter: Floats  # the longer of the two
+    rounding: Floats  # (2, n): of u and of v, with the box scaled to [−1, 1]²
+    taper: Floats  # the slope of its top edge, in the same coordinates
+
+    @classmethod
+    def of(cls, cells: Cells, boxes: Parallelograms) -> Self:
+        """Return the shapes of cells, given their boxes."""
+        extent = boxes.extent
+        left_height, right_height = cells.top - cells.bottom
+        taper = (right_height - left_height) / (2 * np.maximum(left_height, right_height))
+        return cls(
+            boxes, extent, np.maximum(*extent), boxes.resolution(boxes.centre) / boxes.half_size, taper
+        )
 
 
 def interpolate(ends: Floats | tuple[Floats, Floats], share: Floats) -> Floats:

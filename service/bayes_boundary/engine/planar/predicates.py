@@ -21,9 +21,9 @@ class Regularity(NamedTuple):
 
 def keeps_its_sign(model: TaylorModels, error_bound: Floats) -> Mask:
     """Return whether each margin has the sign of its `value` all over its cell."""
-    h_uu, h_uv, h_vv = model.hessian
-    towards_zero = -0.5 * np.sign(model.value) * np.array([h_uu, h_vv])
-    fall = quadratic_max(model.gradient, towards_zero).sum(axis=0) + abs(h_uv)
+    towards_zero = np.copysign(0.5, -model.value) * model.curvatures
+    along_u, along_v = quadratic_max(model.gradient, towards_zero)
+    fall = along_u + along_v + abs(model.twist)
     return np.asarray(abs(model.value) > fall + model.remainder + error_bound)
 
 
@@ -39,8 +39,7 @@ def regularity(model: TaylorModels, error_bound: Floats, taper: Floats, max_bump
     A margin that is strictly monotone along one axis has no closed loop of zeros. It crosses the two edges
     along that axis once at the most, so only the two edges across it are left to test.
     """
-    h_uu, h_uv, h_vv = model.hessian
-    gradient_radius = abs(np.array([h_uu, h_vv])) + abs(h_uv) + model.gradient_remainder
+    gradient_radius = abs(model.curvatures) + abs(model.twist) + model.gradient_remainder
     size = abs(model.gradient)
     radius = SLOPE_SAFETY * gradient_radius + error_bound
     least_u, least_v = size - radius
@@ -60,9 +59,8 @@ def _edges_are_simple(model: TaylorModels, error_bound: Floats, taper: Floats, i
 
     With a the coordinate along them and b the monotone one, they are b = ±(1 − |taper| + taper × a).
     """
-    h_uu, h_ab, h_vv = model.hessian
-    h_aa = np.where(in_v, h_uu, h_vv)
-    h_bb = np.where(in_v, h_vv, h_uu)
+    h_ab = model.twist
+    h_aa, h_bb = np.where(in_v, model.curvatures, model.curvatures[::-1])
     g_a, g_b = np.where(in_v, model.gradient, model.gradient[::-1])
     r_a, r_b = np.where(in_v, model.gradient_remainder, model.gradient_remainder[::-1])
     sign = np.array([[1.0], [-1.0]])
