@@ -26,7 +26,7 @@ from ..numerics.gauss_legendre import MAX_NODE_DISTANCE, NODES
 from ..numerics.segments import cross, distance_from_origin, dot
 
 RELATIVE_TOL = 5e-10  # Promise: the mean error of a piece's integrals, over their mean sensitivity.
-MAX_SINGLE_EXCESS = 100  # Promise: one Gaussian's error may be so many times that.
+MAX_SINGLE_EXCESS = 1000  # Promise: one Gaussian's error may be so many times that.
 MAX_LENGTH = 3.0  # Promise: in standard deviations. A longer piece could hide a Gaussian between two nodes.
 NEAR = 4.0  # float64 guard: within so many standard deviations of a mean, dθ alone is not smooth enough.
 NEGLIGIBLE_SHARE = 1 / 8  # Promise: of the mass beyond the reach.
@@ -51,13 +51,14 @@ class Truth(NamedTuple):
 
 
 class Integrals(NamedTuple):
-    """What pieces add to Gaussians' masses. All fields but the last are (pieces, gaussians)."""
+    """What pieces add to Gaussians' masses. All fields but the last two are (pieces, gaussians)."""
 
     turns: Floats  # whole turns about the mean, which are 0 for a near piece
     integral: Floats  # the rest. Over a closed border, the mass is the sum of both.
     error: Floats  # a bound on the integral's mistake
     ambiguous: Floats  # the mass that the rounding of the piece's margin can move
-    parts: Ints  # (pieces,): how many parts each needs, or 0 if it is accurate
+    excess: Floats  # (pieces,): the probability by which the quadrature's error passes what is allowed
+    parts: Ints  # (pieces,): how many parts each needs whatever its excess, or 0
 
 
 @dataclass
@@ -87,7 +88,8 @@ class Segments(Columns):
         furthest_squared = np.maximum(dot(start, start), dot(end, end))
         largest_integrand = np.where(near, (furthest_squared / 2).clip(0, 1), bell(distance))
         error = largest_integrand * (abs(change + turns) + ANGLE_ROUNDING)
-        return Integrals(turns * ~near, -change * near, error, 0 * error, np.zeros(len(self), int))
+        nothing = np.zeros(len(self), int)
+        return Integrals(turns * ~near, -change * near, error, 0 * error, nothing.astype(float), nothing)
 
 
 class _Polar(NamedTuple):
@@ -156,9 +158,8 @@ class Curves(Segments):
         rounding = sensitivity * rounding_shift + ANGLE_ROUNDING * near
         ambiguous = density * self._swept_areas(gaussians, which)
         allowed = RELATIVE_TOL * sensitivity + rounding + ambiguous + truth.negligible_mass
-        inaccurate = (quadrature_error - allowed) @ masses[which] > 0
-        inaccurate |= (quadrature_error > MAX_SINGLE_EXCESS * allowed).any(axis=1)
-        parts = INACCURATE_PARTS * inaccurate
+        excess = (quadrature_error - allowed) @ masses[which]
+        parts = INACCURATE_PARTS * (quadrature_error > MAX_SINGLE_EXCESS * allowed).any(axis=1)
         error = quadrature_error + rounding
 
         if length.max() > MAX_LENGTH:
@@ -168,7 +169,7 @@ class Curves(Segments):
             parts = np.where(worst > 1, np.minimum(worst + 1, MAX_PARTS).astype(int), parts)
             error += (length_over_limit > 1) * np.minimum(sensitivity, 1)
         turns = ray_crossings(start, end) * (1 - near)
-        return Integrals(turns, integral, error, ambiguous, parts * self.divisible)
+        return Integrals(turns, integral, error, ambiguous, excess * self.divisible, parts * self.divisible)
 
     def _polar(self, start: Floats, whiteners: Floats) -> _Polar:
         """Return the curves in polar coordinates about each mean, given their whitened starts.

@@ -7,8 +7,9 @@ from ..numerics.arrays import TINY, Floats, Ints
 from ..numerics.gauss_legendre import NODES
 from ..numerics.parallelograms import Parallelograms
 from ..numerics.segments import morton_order
-from .line_integrals import Segments, Truth, bell, ray_crossings
+from .line_integrals import INACCURATE_PARTS, Segments, Truth, bell, ray_crossings
 
+ALLOWANCE = 400  # Promise: all excesses together may be so many negligible masses, which is at most 3e-10.
 PIECES_AT_ONCE = 32  # Speed only: so many neighbouring pieces are within reach of much the same Gaussians.
 
 
@@ -17,6 +18,7 @@ class RegionMasses:
 
     def __init__(self, truth: Truth, n_decisions: int) -> None:
         self._truth = truth
+        self._allowance = ALLOWANCE * truth.negligible_mass
         self.gaussians = gaussians = truth.gaussians
         spans = truth.reach * gaussians.marginal_deviations
         self._low = gaussians.means - spans
@@ -42,11 +44,14 @@ class RegionMasses:
         """Do as `add` does, for a few pieces that lie close together."""
         in_reach, overhead = self._select(*pieces.bounding_boxes())
         parts = np.zeros(len(pieces), int)
+        excess = np.zeros(len(pieces))
         batches = []
         for rows in chunks(len(in_reach), len(NODES) * len(pieces) // 4):
             found = pieces.integrate(self._truth, in_reach[rows])
             batches.append((in_reach[rows], found))
             parts = np.maximum(parts, found.parts)
+            excess += found.excess
+        parts[self._unaffordable(np.where(parts > 0, 0, excess))] = INACCURATE_PARTS
 
         done = (parts == 0).astype(float)
         # A few neighbouring pieces border only a few of the regions.
@@ -62,6 +67,14 @@ class RegionMasses:
             turns = ray_crossings(*pieces.whitened_ends(self.gaussians, overhead))
             _add_block(self._turns, regions, overhead, borders @ turns)
         return parts
+
+    def _unaffordable(self, excess: Floats) -> Ints:
+        """Return the pieces to split for their excess. The least are paid from the allowance instead."""
+        inaccurate = (excess > 0).nonzero()[0]
+        inaccurate = inaccurate[excess[inaccurate].argsort()]
+        affordable = excess[inaccurate].cumsum() < self._allowance
+        self._allowance -= excess[inaccurate] @ affordable
+        return inaccurate[~affordable]
 
     def _select(self, lows: Floats, highs: Floats) -> tuple[Ints, Ints]:
         """Return the Gaussians to integrate along pieces in these rectangles, and others overhead of them.
