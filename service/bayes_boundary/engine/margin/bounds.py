@@ -20,6 +20,7 @@ from .terms import MIN_LOG, Terms, evaluate_terms
 MAX_SMOOTH_DELTA = 4.0  # Promise: a term that departs by more can hide a bump between two vertices.
 HALF_GAP_ROUNDING = 1e-12  # float64 guard: near a needle, half the gap is so large that it rounds the value.
 MAX_LOG = 100.0  # float64 guard: the logs of shares are capped here, and the excess is added back in logs.
+TERMS_SAMPLED = 24  # Speed only: about so many show what share of a side's terms is negligible.
 
 
 class TaylorModels:
@@ -44,7 +45,7 @@ class TaylorModels:
         self.gradient_remainder = table[8:10]
         self.fast_term_share = table[10]  # the most that terms beyond MAX_SMOOTH_DELTA add
         self.magnitude = table[11]  # of the coefficients, to which rounding is proportional
-        self.counted_terms = table[12]  # how many terms are not negligible
+        self.counted_terms = table[12]  # about how many terms are not negligible
 
     def take(self, rows: Ints) -> TaylorModels:
         """Return a copy of these models."""
@@ -188,7 +189,8 @@ def _sum_terms(terms: Terms, monomial_derivatives: Floats) -> _Sums:
 
     fast = delta_bound > MAX_SMOOTH_DELTA
     highest = np.add(delta_bound, terms.logs, out=delta_bound)
-    counted = (highest > NEGLIGIBLE_LOG).sum(axis=0, dtype=np.int32)
+    stride = 1 + len(highest) // TERMS_SAMPLED
+    counted = stride * (highest[::stride] > NEGLIGIBLE_LOG).sum(axis=0, dtype=np.int32)
     overflow = np.zeros(len(counted))
     if highest.max() > MAX_LOG:
         overflow = np.maximum(highest.max(axis=0) - MAX_LOG, 0)

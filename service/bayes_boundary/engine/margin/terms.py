@@ -44,7 +44,6 @@ class Terms:
         """The runs go from the longest side to the shortest."""
         self._runs = members
         self._shape = members[0].terms.stop, monomials.shape[1]
-        self._padded = members[0].terms != members[-1].terms
         self.logs = logs = self._allocate((), ABSENT)
         for expansion, terms, points in members:
             np.matmul(expansion.for_logs, monomials[:, points], out=logs[terms, points])
@@ -79,8 +78,7 @@ class Terms:
         arrays = (
             np.empty((*shape, terms, points)) if points >= terms else np.empty((*shape, points, terms)).mT
         )
-        if self._padded:
-            arrays.fill(padding)
+        arrays[..., self._runs[-1].terms.stop :, :] = padding
         return arrays
 
 

@@ -5,7 +5,7 @@ from numpy.polynomial import legendre
 
 from .arrays import TINY, Floats
 
-ORDER = 8
+ORDER = 10
 SAFETY_FACTOR = 4.0  # Promise: on the estimate of the error.
 
 _ROOTS, _WEIGHTS = legendre.leggauss(ORDER)
@@ -21,16 +21,16 @@ _RULES *= np.sqrt(2 * _DEGREES + 1)[:, None]
 def integrate(values: Floats, noise: Floats) -> tuple[Floats, Floats]:
     """Return the integrals, and estimates of their errors, of values (n, nodes, m) at the nodes.
 
-    The rule's error is about the coefficient of degree 16. The decay from degrees 4 and 5 to degrees 6 and 7
-    is continued only as far as degree 14, so the estimate errs on the safe side. A coefficient up to
+    The rule's error is about the coefficient of degree 20. The decay from degrees 6 and 7 to degrees 8 and 9
+    is continued only as far as degree 18, so the estimate errs on the safe side. A coefficient up to
     `noise` is only rounding, which never decays.
     """
     coefficients = np.empty((len(_RULES), *noise.shape))
     np.matmul(_RULES, values, out=coefficients.swapaxes(0, 1))
-    fourth, fifth, sixth, seventh = abs(coefficients[1:])
-    highest = (sixth + seventh - noise).clip(0, np.inf)
-    decay = highest / np.maximum(fourth + fifth + TINY**2, highest)
-    return coefficients[0], SAFETY_FACTOR * highest * np.square(np.square(decay))
+    sixth, seventh, eighth, ninth = abs(coefficients[1:])
+    highest = (eighth + ninth - noise).clip(0, np.inf)
+    decay = highest / np.maximum(sixth + seventh + TINY**2, highest)
+    return coefficients[0], SAFETY_FACTOR * highest * decay * np.square(np.square(decay))
 
 
 def _differentiation_matrix() -> Floats:
@@ -40,6 +40,6 @@ def _differentiation_matrix() -> Floats:
     return slopes[:, 1:-1]
 
 
-NOISE_GAIN = 40.0  # float64 guard: the derivatives are about so many times as noisy as the points.
+NOISE_GAIN = 60.0  # float64 guard: the derivatives are about so many times as noisy as the points.
 # It takes values at the nodes to the derivatives there of the polynomial through them that is 0 at both ends.
 DIFFERENTIATION = _differentiation_matrix()

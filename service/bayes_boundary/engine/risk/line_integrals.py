@@ -27,7 +27,7 @@ from ..numerics.segments import cross, distance_from_origin, dot
 
 RELATIVE_TOL = 5e-10  # Promise: the mean error of a piece's integrals, over their mean sensitivity.
 MAX_SINGLE_EXCESS = 1000  # Promise: one Gaussian's error may be so many times that.
-MAX_LENGTH = 3.0  # Promise: in standard deviations. A longer piece could hide a Gaussian between two nodes.
+MAX_LENGTH = 3.6  # Promise: in standard deviations. A longer piece could hide a Gaussian between two nodes.
 NEAR = 4.0  # float64 guard: within so many standard deviations of a mean, dθ alone is not smooth enough.
 NEGLIGIBLE_SHARE = 1 / 8  # Promise: of the mass beyond the reach.
 ANGLE_ROUNDING = 8 * EPSILON  # float64 guard: of a change in θ, in turns.

@@ -8,7 +8,7 @@ from ..numerics.gauss_legendre import DIFFERENTIATION, NODES
 from ..planar.arcs import Arcs
 from .line_integrals import MAX_LENGTH, Curves
 
-MAX_LEAVES = 1.7  # Speed only: a piece spans about so many leaves, which is seldom too long for its nodes.
+MAX_LEAVES = 2.2  # Speed only: a piece spans about so many leaves, which is seldom too long for its nodes.
 MIN_WORK = 20_000  # Speed only: with fewer arcs times Gaussians, a second try costs more than joining saves.
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..budget import chunks
+from ..budget import CHUNK, chunks
 from ..numerics.arrays import TINY, Floats, Ints
 from ..numerics.gauss_legendre import NODES
 from ..numerics.parallelograms import Parallelograms
@@ -34,9 +34,10 @@ class RegionMasses:
 
     def add(self, pieces: Segments) -> Ints:
         """Add the pieces whose integrals are accurate, and return into how many parts to split the others."""
+        at_once = max(PIECES_AT_ONCE, 2 * CHUNK // (len(self.gaussians) * len(NODES)))
+        order = morton_order(pieces.start + pieces.end) if len(pieces) > at_once else np.arange(len(pieces))
         parts = np.empty(len(pieces), int)
-        order = morton_order(pieces.start + pieces.end)
-        for rows in chunks(len(pieces), len(self.gaussians) * len(NODES) // 2, at_least=PIECES_AT_ONCE):
+        for rows in chunks(len(pieces), CHUNK, at_least=at_once):
             parts[order[rows]] = self._add_neighbours(pieces.take(order[rows]))
         return parts
 
