@@ -39,15 +39,22 @@ def add_patch(margins, centre=(0, 0), half_size=8):
         *(awkward(seed)["model"] for seed in (0, 1, 2, 4, 5, 6)),
     ],
 )
-def test_taylor_models_hold_all_over_slanted_cells_of_every_size(given):
+@pytest.mark.parametrize("in_part", [False, True], ids=["whole", "restricted"])
+def test_taylor_models_hold_all_over_slanted_cells_of_every_size(given, in_part):
     rng, margins, oracle = np.random.default_rng(0), margins_of(given), Oracle(given)
     a, b = margins.sides.candidates.nonzero()[0][:2]
     half_size = 10 ** rng.uniform(-3, 0.3, COUNT) * rng.uniform(0.3, 1, (2, COUNT))
     boxes = Parallelograms(rng.uniform(-4, 4, (2, COUNT)), rng.uniform(-1, 1, COUNT), half_size)
     bounds = CellBounds(margins.expansions, boxes, add_patch(margins))
     found = bounds.margins(np.arange(COUNT), np.full(COUNT, margins.sides.pair_of[a, b]))
-    h_uu, h_uv, h_vv = found.hessian
     assert np.median(found.remainder / abs(found.gradient).sum(axis=0)) < 0.1
+    if in_part:
+        dx, dy = half_size * rng.uniform(-0.6, 0.6, (2, COUNT))
+        half_size = half_size * rng.uniform(0.1, 0.4, (2, COUNT))
+        parts = Parallelograms(boxes.centre + np.array([dx, dy + boxes.slope * dx]), boxes.slope, half_size)
+        found = found.restricted(np.arange(COUNT), *boxes.enclose(parts))
+        boxes = parts
+    h_uu, h_uv, h_vv = found.hessian
 
     for u, v in rng.uniform(-1.5, 1.5, (30, 2)).clip(-1, 1):
         dx, dy = half_size * [[u], [v]]

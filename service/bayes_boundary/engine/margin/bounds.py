@@ -97,8 +97,8 @@ class CellBounds:
     """Taylor models of margins on a batch of cells. A side that several pairs share is bounded once."""
 
     def __init__(self, expansions: Expansions, boxes: Parallelograms, patch: Ints) -> None:
-        self._expansions = expansions
-        self._patch = patch
+        self.expansions = expansions
+        self.patch = patch
         patch_boxes = expansions.boxes.take(patch)
         self._local = patch_boxes.local(boxes.centre)
         self._derivatives = _monomial_derivatives(
@@ -111,22 +111,28 @@ class CellBounds:
         """Return a model of each pair's margin on its cell."""
         a_rows, b_rows = self._rows(cell, pair)
         models = self._known.differences(a_rows, b_rows)
-        models.value += self._expansions.sides.log_scale_ratio[pair]
+        models.value += self.expansions.sides.log_scale_ratio[pair]
         return models
 
     def centre_logs(self, cell: Ints, pair: Ints) -> Floats:
         """Return log A and log B at the centres, as (2, n)."""
         rows = self._rows(cell, pair)
-        return self._known.at_centre[rows] + self._expansions.sides.log_scales.take(pair, axis=1)
+        return self._known.at_centre[rows] + self.expansions.sides.log_scales.take(pair, axis=1)
+
+    def side_changes(self, cell: Ints, pair: Ints) -> Floats:
+        """Return about how much each pair's sides change along u and along v, before they cancel."""
+        a, b = (self._known.take(rows) for rows in self._rows(cell, pair))
+        changes: Floats = abs(a.gradient) + abs(a.curvatures) + abs(b.gradient) + abs(b.curvatures)
+        return changes
 
     def _rows(self, cell: Ints, pair: Ints) -> Ints:
         """Return the rows (2, n) of these pairs' sides among the known models, and make the missing ones."""
-        places = self._expansions.sides.of_pair.take(pair, axis=1) * len(self._patch) + cell
+        places = self.expansions.sides.of_pair.take(pair, axis=1) * len(self.patch) + cell
         wanted = np.zeros(len(self._row_of), bool)
         wanted[places] = True
         if len(missing := (wanted & (self._row_of < 0)).nonzero()[0]):
-            side = missing // len(self._patch)
-            order, models = self._bound(missing - side * len(self._patch), side)
+            side = missing // len(self.patch)
+            order, models = self._bound(missing - side * len(self.patch), side)
             count = len(self._known.value)
             self._row_of[missing[order]] = np.arange(count, count + len(order))
             self._known = TaylorModels(np.hstack([self._known.table, models.table])) if count else models
@@ -134,12 +140,12 @@ class CellBounds:
 
     def _bound(self, cell: Ints, side: Ints) -> tuple[Ints, TaylorModels]:
         """Return an order of these sides, and their models in that order."""
-        index = self._expansions.lookup(self._patch[cell], side)
-        order = self._expansions.ranks(index).argsort(kind="stable")
+        index = self.expansions.lookup(self.patch[cell], side)
+        order = self.expansions.ranks(index).argsort(kind="stable")
         cell = cell[order]
         sums = [
             _sum_terms(terms, self._derivatives.take(cell[rows], axis=2))
-            for rows, terms in evaluate_terms(self._expansions, index[order], self._local.take(cell, axis=1))
+            for rows, terms in evaluate_terms(self.expansions, index[order], self._local.take(cell, axis=1))
         ]
         return order, _taylor_models(_Sums.concatenate(sums))
 

@@ -111,7 +111,7 @@ class _Subdivision:
         bounds = CellBounds(self._expansions, cells.box, cells.patch)
         pruned = prune(self._margins.sides, bounds, shapes, cells.candidates)
         pairs = pruned.open_pairs
-        verdicts = judge(self._expansions, cells.patch, shapes, pairs, self._stopping)
+        verdicts = judge(bounds, shapes, pairs, self._stopping)
         splits = choose_splits(pruned, verdicts, shapes, self._stopping)
 
         kept = (~splits.must_split[pairs.cell]).nonzero()[0]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..margin.expansions import Expansions
+from ..margin.bounds import CellBounds
 from ..numerics.arrays import EPSILON, Floats, Ints, Mask
 from .candidates import OpenPairs, Pruned
 from .cells import CellShapes
@@ -14,6 +14,7 @@ from .predicates import Regularity, regularity, variation
 # float64 guards. Cells get a patch of their own before the old one's rounding can matter.
 MAX_MAGNITUDE = 2e4  # of the terms that count, which leaves a margin 11 digits
 MAX_MAGNITUDE_OVER_SLOPE = 1e3  # A steep margin may have more, since its zeros move little.
+MAX_SIDE_CHANGE = MAX_MAGNITUDE / 8  # along an axis of a cell, below which its own patch would do
 MAX_TERM_MAGNITUDE = 1e12  # of any term, so that a faint one is known to be faint
 MIN_ULPS = 32  # across a cell that is split
 MIN_SIZE = 1e-40  # of a cell that is split, where ulps are smaller still
@@ -31,6 +32,7 @@ class PairVerdicts(NamedTuple):
     lost: Mask  # The margin varies by no more than a few roundings.
     unproven: Mask  # A smaller cell would show more.
     outgrown: Mask  # Its patch is too large to give the margin its digits here.
+    too_long: Mask  # (2, n): Even the cell itself is too large for that, along u or along v.
     term_counts: Ints  # of its two sides
 
 
@@ -42,25 +44,28 @@ class Splits(NamedTuple):
     unsplittable: Mask  # float64 has too few numbers across it along those axes.
 
 
-def judge(
-    expansions: Expansions, patch: Ints, shapes: CellShapes, pairs: OpenPairs, stopping: StoppingRule
-) -> PairVerdicts:
-    """Return the verdicts on the open pairs of cells that have these patches and shapes."""
+def judge(bounds: CellBounds, shapes: CellShapes, pairs: OpenPairs, stopping: StoppingRule) -> PairVerdicts:
+    """Return the verdicts on the open pairs."""
+    expansions = bounds.expansions
     taylor = pairs.taylor
     max_bump = stopping.max_bump / shapes.extent.take(pairs.cell, axis=1)
     found = regularity(taylor, pairs.error_bound, shapes.taper[pairs.cell], max_bump)
-    expansion = expansions.lookup(patch[pairs.cell], expansions.sides.of_pair.take(pairs.pair, axis=1))
+    expansion = expansions.lookup(bounds.patch[pairs.cell], expansions.sides.of_pair.take(pairs.pair, axis=1))
     largest_term = np.maximum(*expansions.max_magnitudes[expansion])
     # A fast term has no weight at the centre, but may have some where a vertex falls.
     magnitude = taylor.magnitude + found.regular * taylor.fast_term_share * largest_term
     slope = np.add(*abs(taylor.gradient))
     imprecise = magnitude > np.maximum(MAX_MAGNITUDE, MAX_MAGNITUDE_OVER_SLOPE * slope)
     lost = ~imprecise & (variation(taylor) <= stopping.noise_factor * pairs.error_bound)
+    too_long = np.zeros(taylor.gradient.shape, bool)
+    if len(rows := imprecise.nonzero()[0]):
+        too_long[:, rows] = bounds.side_changes(pairs.cell[rows], pairs.pair[rows]) > MAX_SIDE_CHANGE
     return PairVerdicts(
         regularity=found,
         lost=lost,
         unproven=~lost & (imprecise | ~found.regular),
         outgrown=imprecise | (largest_term > MAX_TERM_MAGNITUDE),
+        too_long=too_long,
         term_counts=np.add(*expansions.term_counts[expansion]),
     )
 
@@ -108,4 +113,8 @@ def _split_axes(pairs: OpenPairs, verdicts: PairVerdicts, crowded: Mask) -> Mask
     bend = verdicts.regularity.gradient_radius + EPSILON * slope
     bend *= (verdicts.unproven | crowded[pairs.cell]) / (np.add(*slope) + pairs.error_bound)
     along_u, along_v = (np.bincount(pairs.cell, own, len(crowded)) for own in bend)
-    return np.array([MIN_ANISOTROPY * along_u >= along_v, MIN_ANISOTROPY * along_v >= along_u])
+    axes = np.array([MIN_ANISOTROPY * along_u >= along_v, MIN_ANISOTROPY * along_v >= along_u])
+    # Two needles on one line cancel across it, where their margin does not bend but does lose digits.
+    axis, row = verdicts.too_long.nonzero()
+    axes[axis, pairs.cell[row]] = True
+    return axes
