@@ -95,7 +95,7 @@ class Spread:
             variances = self._variances(True, reg_covar)
             rows = variances.T if layout.component_last else variances
             width = dimension if layout.covariance_type == "diag" else 1
-            matrices = rows.reshape(-1, width, 1) * np.eye(dimension)
+            matrices = rows.reshape(-1, width, 1) * identity(dimension)
         return np.broadcast_to(matrices, (count, dimension, dimension))
 
     @property
@@ -169,12 +169,12 @@ class Spread:
 
     def _matrices(self, layout: Layout, reg_covar: float) -> Floats:
         """Return symmetric, positive definite matrices. Faults point into the layout that was sent."""
-        diagonal = np.eye(self.numbers.shape[1], dtype=bool)
+        diagonal = identity(self.numbers.shape[1]) > 0
         if layout.component_last:
             matrices = np.moveaxis(self._variances(diagonal[..., None], reg_covar), -1, 0)
         else:
             matrices = self._variances(diagonal, reg_covar)
-        if not matrices[..., ~diagonal].any():
+        if np.count_nonzero(matrices) * len(diagonal) == matrices.size:  # Only the variances are not 0.
             return matrices
         correlations = _correlations(matrices)
         symmetric = _symmetric_entries(correlations)

@@ -47,7 +47,7 @@ def read_array(value: Any) -> Floats:
 
 def require_all(good: Mask | np.bool_, detail: str, *path: str | int) -> None:
     """Refuse, pointing at the first element that is not good."""
-    if not good.all():
+    if np.count_nonzero(good) < good.size:  # On small arrays, `all` takes several times as long.
         raise InvalidError(detail, *path, *np.argwhere(~good)[0].tolist())
 
 

@@ -26,6 +26,7 @@ FINE_STEP = 1 / 24  # Promise: the trapezoid rule is good to about 1e-12 at twic
 COARSE_STEP = 1 / 8  # Promise: likewise to about 1e-4, which serves a sampler.
 BEND = 0.4  # Speed only: the slope at which the contour leans away from the vertical.
 PROBES = np.array([1, 2, 3, 4, 6, 9, 16, 32])  # Speed only: where the contour may end.
+BOTH_BENDS, BOTH_PROBES = np.reshape(np.meshgrid([BEND, -BEND], PROBES, indexing="ij"), (2, -1))
 MIN_LOG_TERM = -34.0  # Promise: the contour ends where the integrand has fallen this far.
 MAX_LOG_TERM = 100.0  # float64 guard: a contour that rises this far is useless, and its bound shows that.
 MIN_LOG_TAIL = -740.0  # float64 guard: smaller tails underflow.
@@ -142,16 +143,14 @@ def tails(quadrics: Quadrics, step: float = FINE_STEP) -> Tails:
     mostly_above = means > 0
     standard = quadrics.scaled(np.where(mostly_above, -1, 1) / deviations)
 
-    rare = np.zeros(count)
-    error_bound = np.zeros(count)
-    density_bound = np.zeros(count)
+    rare, error_bound, density_bound = np.zeros((3, count))
     for rows, contours, length in _contours(standard, step):
         rare[rows], error_bound[rows], density_bound[rows] = contours.integrate(length, step)
     rare = rare.clip(0, 1)
     return Tails(
         above=np.where(mostly_above, 1 - rare, rare),
         below=np.where(mostly_above, rare, 1 - rare),
-        error_bound=error_bound.clip(max=1),
+        error_bound=np.minimum(error_bound, 1),
         density_bound=density_bound / deviations,
     )
 
@@ -167,12 +166,12 @@ def _contours(quadrics: Quadrics, step: float) -> Iterator[tuple[Ints, _Contours
         saddles = _saddle_point(own)
         widths = 1 / np.sqrt(own.cumulant_curvature(saddles) + 1 / saddles**2)
         log_peaks = own.cumulant(saddles[:, None] + 0j).real
-        both_ways = np.tile(np.repeat([BEND, -BEND], len(PROBES)), (len(own), 1))
-        contours = _Contours(own, saddles[:, None], widths[:, None], log_peaks, both_ways)
-        contours, lengths = contours.best_way()
+        contours, lengths = _Contours(
+            own, saddles[:, None], widths[:, None], log_peaks, BOTH_BENDS
+        ).best_way()
         lengths[log_peaks[:, 0] < MIN_LOG_TAIL] = 0
         for length in sorted(set(lengths.tolist()) - {0}):
-            alike = np.flatnonzero(lengths == length)
+            alike = (lengths == length).nonzero()[0]
             for part in chunks(len(alike), int(dimension * length / step)):
                 yield rows.start + alike[part], contours.rows(alike[part]), length
 
@@ -238,13 +237,13 @@ class _Contours(NamedTuple):
 
         The integrand may grow again further on, but from there a vertical path adds nothing.
         """
-        _, logs = self.at(np.tile(PROBES, 2).astype(float))
-        sizes = logs.real.reshape(-1, 2, len(PROBES)).clip(min=MIN_LOG_TERM)
+        _, logs = self.at(BOTH_PROBES)
+        sizes = np.maximum(logs.real, MIN_LOG_TERM).reshape(-1, 2, len(PROBES))
         ends = sizes.argmin(axis=2)
         sizes = np.where(np.arange(len(PROBES)) <= ends[..., None], sizes, sizes.min(axis=2, keepdims=True))
-        forward = sizes[:, 0].sum(axis=1) <= sizes[:, 1].sum(axis=1)
-        bends = np.where(forward, BEND, -BEND)[:, None]
-        return self._replace(bends=bends), PROBES[np.where(forward, ends[:, 0], ends[:, 1])]
+        backward = sizes.sum(axis=2).argmin(axis=1)
+        bends = BEND * (1 - 2 * backward[:, None])
+        return self._replace(bends=bends), PROBES[np.where(backward, ends[:, 1], ends[:, 0])]
 
     def integrate(self, length: int, step: float) -> tuple[Floats, Floats, Floats]:
         """Return P(Q > 0) by the trapezoid rule, a bound on its error, and one on the density at 0."""

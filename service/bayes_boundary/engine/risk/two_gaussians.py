@@ -3,6 +3,7 @@
 Such a rule decides by their log likelihood ratio alone, so each of its boundaries is a quadric.
 """
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ def two_gaussian_confusion(mixture: Mixture, rule: BayesRule) -> Confusion:
         ratios = _log_ratios(mixture.gaussians, np.arange(count)[rows], rule.gaussians)
         shape = (len(ratios.quadrics), len(cuts))
         repeated = ratios.quadrics[np.arange(shape[0]).repeat(len(cuts))]
-        found = tails(replace(repeated, constants=repeated.constants - np.tile(cuts, shape[0])))
+        found = tails(replace(repeated, constants=(ratios.quadrics.constants[:, None] - cuts).ravel()))
         rarer = found.rarer.reshape(shape)
         masses[rows, decisions] = _between(found.above.reshape(shape), found.below.reshape(shape))
 
@@ -51,30 +52,36 @@ def two_gaussian_confusion(mixture: Mixture, rule: BayesRule) -> Confusion:
 
 def _lower_envelope(rule: BayesRule) -> tuple[Floats, Ints]:
     """Return the log likelihood ratios at which the decision changes, ascending, and the decisions."""
-    everyone = np.arange(rule.n_decisions)
-    cuts: list[float] = []
+    count = rule.n_decisions
+    incumbents, rivals = np.divmod(np.arange(count**2), count)
+    # For each incumbent and rival, what the rival saves under the first Gaussian and under the second.
+    gains = rule.gains(rivals, incumbents).reshape(count, count, 2).tolist()
     decisions = [0]
-    while True:
-        under_first, under_second = rule.gains(everyone, np.full_like(everyone, decisions[-1])).T
-        # Only while the first decision is still sought can another be better at a ratio of 0.
-        at_once = np.flatnonzero((under_first > 0) | ((under_first == 0) & (under_second > 0)))
-        if len(at_once) and not cuts:
-            decisions = [at_once[under_first[at_once].argmax()]]
-            continue
-        later = np.flatnonzero((under_first < 0) & (under_second > 0))
-        if not len(later):
-            return np.maximum.accumulate(np.array(cuts)), np.array(decisions)
-        crossings = np.log(-under_first[later]) - np.log(under_second[later])
-        cuts.append(crossings.min())
-        decisions.append(later[crossings.argmin()])
+    for rival in range(1, count):  # Near a ratio of 0, the second Gaussian only breaks ties.
+        if gains[decisions[0]][rival] > [0, 0]:
+            decisions = [rival]
+    cuts = []
+    while crossings := [
+        (math.log(-under_first) - math.log(under_second), rival)
+        for rival, (under_first, under_second) in enumerate(gains[decisions[-1]])
+        if under_first < 0 < under_second
+    ]:
+        cut, rival = min(crossings)
+        cuts.append(cut)
+        decisions.append(rival)
+    return np.maximum.accumulate(np.array(cuts)), np.array(decisions)
 
 
 def _between(above: Floats, below: Floats) -> Floats:
     """Return the masses between the cuts (gaussians, cuts), each from the nearer tail."""
     zeros = np.zeros((len(above), 1))
-    above = np.hstack([zeros + 1, above, zeros])
-    below = np.hstack([zeros, below, zeros + 1])
-    return np.where(above[:, :-1] < below[:, 1:], -np.diff(above), np.diff(below)).clip(min=0)
+    ones = zeros + 1
+    above = np.concatenate([ones, above, zeros], axis=1)
+    below = np.concatenate([zeros, below, ones], axis=1)
+    masses = np.where(
+        above[:, :-1] < below[:, 1:], above[:, :-1] - above[:, 1:], below[:, 1:] - below[:, :-1]
+    )
+    return np.maximum(masses, 0)
 
 
 def _log_ratios(gaussians: Gaussians, rows: Ints, pair: Gaussians) -> _LogRatios:
