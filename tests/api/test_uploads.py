@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from bayes_boundary.schemas.uploads.requests import UPLOADS
 from tests.api.test_problems import problem
 from tests.support.server import running
 
@@ -223,3 +224,18 @@ def test_a_damaged_form_is_answered_or_refused(server, content, data):
         400,
         422,
     )
+
+
+@pytest.mark.parametrize(
+    "view", [{"axes": [2, 0]}, {"axes": [0, 1], "at": [0, 0, 1]}, {"basis": [[1, 0, 1], [0, 1, 0]]}]
+)
+def test_a_plot_of_an_upload_takes_every_view(server, view):
+    assert_read(server, CLEAN, route="plot", view=view)
+
+
+@pytest.mark.parametrize(("plain", "uploaded"), UPLOADS.items())
+def test_an_upload_has_the_fields_of_its_route(plain, uploaded):
+    def types(request):
+        return {name: field.annotation for name, field in request.model_fields.items() if name != "points"}
+
+    assert types(uploaded) == types(plain)

@@ -14,6 +14,7 @@ from ..numbers import require_all
 from ..plot import PlotRequest
 from ..points import PosteriorRequest
 from ..requests import ModelRequest, ViewedRequest
+from ..views import View
 from .header import find_layout
 from .rows import Rows
 from .table import read_labels, read_points
@@ -35,7 +36,8 @@ class Upload(ViewedRequest):
         try:
             array: Floats = np.load(io.BytesIO(content), allow_pickle=False)
         except Exception as error:  # A broken header raises whatever Python's own parser does.
-            raise InvalidError(f"The .npy file cannot be read: {str(error)[:200]}.", "points") from None
+            detail = f"The .npy file cannot be read: {str(error)[:200]}. Save plain numbers with np.save."
+            raise InvalidError(detail, "points") from None
         if array.dtype.kind not in "fiu" or array.ndim > 2 or not array.size:
             raise InvalidError(
                 f"The array has the type {array.dtype.name} and the shape {array.shape}. "
@@ -71,6 +73,8 @@ class PosteriorUpload(Upload, PosteriorRequest):
 
 
 class PlotUpload(Upload, PlotRequest):
+    view: View | None = None  # Otherwise the first base's would count, which takes no slice.
+
     points_limit = "max_plot_points"
 
 
