@@ -1,17 +1,24 @@
 """What matplotlib's artists lack for a service: named groups, cheap large images, and no global lock."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.transforms import Affine2D
 from PIL import Image
 
 from ..engine import budget
 from .scene import Pixels
+
+type IsMath = bool | Literal["TeX"]
+type TextSize = tuple[float, float, float]  # width, height and descent, in pixels
 
 MAX_EMBEDDED_PIXELS = 1_500_000  # Memory only: SVG and PDF stretch an image of this size over a larger frame.
 
@@ -36,6 +43,22 @@ class UnlockedFigure(Figure):
         """
         if self._drawn_by is not None:
             vars(self._drawn_by).clear()
+
+
+class Renderer(RendererAgg):
+    """The renderer of PNG, with the sizes of texts shared between pictures.
+
+    matplotlib keeps them for one renderer only. Measuring is slow, and most ticks' labels come up again.
+    """
+
+    def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: IsMath) -> TextSize:
+        return _text_size(s, prop.copy(), ismath, self.dpi)
+
+
+@lru_cache(maxsize=1024)
+def _text_size(text: str, font: FontProperties, ismath: IsMath, dpi: float) -> TextSize:
+    ruler: RendererBase = RendererAgg(1, 1, dpi)  # type: ignore[no-untyped-call]
+    return ruler.get_text_width_height_descent(text, font, ismath)
 
 
 class Group(Artist):

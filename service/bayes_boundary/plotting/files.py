@@ -4,12 +4,12 @@ import io
 import re
 from xml.sax.saxutils import escape
 
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from PIL import Image
 
+from .artists import Renderer
 from .scene import Looks
 
 CSS_DPI = 96
@@ -18,7 +18,7 @@ PNG_COMPRESSION = 3  # Speed only: higher levels gain little.
 
 def png(figure: Figure, looks: Looks) -> bytes:
     size = (looks.width, looks.height)
-    renderer = RendererAgg(*size, looks.dpi)  # type: ignore[no-untyped-call]
+    renderer = Renderer(*size, looks.dpi)  # type: ignore[no-untyped-call]
     figure.draw(renderer)
     # Neither step copies the pixels. PNG has no RGBX, but Pillow lays out RGB the same way.
     padded = Image.frombuffer("RGBX", size, renderer.buffer_rgba())  # type: ignore[no-untyped-call]

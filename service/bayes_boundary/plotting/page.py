@@ -9,7 +9,6 @@ from collections.abc import Iterable
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
@@ -17,7 +16,7 @@ from matplotlib.transforms import Bbox
 from ..engine.model.window import Window
 from ..engine.numerics.arrays import Floats
 from . import files
-from .artists import Group, UnlockedFigure
+from .artists import Group, Renderer, UnlockedFigure
 from .legend import Entry, arrange
 from .scene import Looks
 from .text import LINE_HEIGHT, Typesetter
@@ -63,7 +62,7 @@ class Page:
         self.typesetter = Typesetter(all_text, looks.mathtext)
         self.figure = UnlockedFigure((looks.width / looks.dpi, looks.height / looks.dpi), looks.dpi)
         self.axes = self.figure.add_axes((0, 0, 1, 1), facecolor="none")
-        self._ruler = RendererAgg(1, 1, looks.dpi)  # type: ignore[no-untyped-call]
+        self._ruler = Renderer(1, 1, looks.dpi)  # type: ignore[no-untyped-call]
         self._style_axes()
         self._lay_out(self._headings(), self._legends(legend), min_y_tick)
 
