@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics.arrays import Floats, Ints, Mask
-from ..numerics.columns import Columns
+from ..numerics.columns import Columns, Table
 from ..numerics.parallelograms import Parallelograms
 from ..numerics.segments import dot
 from .expansions import NEGLIGIBLE_LOG, Expansions
@@ -23,18 +23,18 @@ MAX_LOG = 100.0  # float64 guard: the logs of shares are capped here, and the ex
 TERMS_SAMPLED = 24  # Speed only: about so many show what share of a side's terms is negligible.
 
 
-class TaylorModels:
+class TaylorModels(Table):
     """On the cell, the function is within `remainder` of value + gradient·d + dᵀ hessian d / 2.
 
-    Its own gradient is within `gradient_remainder` of that quadratic's. The fields are views of one table,
-    with a column for each model. In a difference of functions the signed rows subtract, and the others add.
+    Its own gradient is within `gradient_remainder` of that quadratic's. In a difference of two
+    functions the signed rows subtract, and the others add.
     """
 
     SIGNED_ROWS = 7
     ROWS = 13
 
     def __init__(self, table: Floats) -> None:
-        self.table = table
+        super().__init__(table)
         self.at_centre = table[0]  # the function's own value at the centre of the cell that it was made for
         self.value = table[1]
         self.gradient = table[2:4]
@@ -46,10 +46,6 @@ class TaylorModels:
         self.fast_term_share = table[10]  # the most that terms beyond MAX_SMOOTH_DELTA add
         self.magnitude = table[11]  # of the coefficients, to which rounding is proportional
         self.counted_terms = table[12]  # about how many terms are not negligible
-
-    def take(self, rows: Ints) -> TaylorModels:
-        """Return a copy of these models."""
-        return TaylorModels(self.table.take(rows, axis=1))
 
     def restricted(self, rows: Ints, centre: Floats, half_size: Floats) -> TaylorModels:
         """Return these models on rectangles inside their cells, each scaled to [−1, 1]² in its turn."""
@@ -133,9 +129,9 @@ class CellBounds:
         if len(missing := (wanted & (self._row_of < 0)).nonzero()[0]):
             side = missing // len(self.patch)
             order, models = self._bound(missing - side * len(self.patch), side)
-            count = len(self._known.value)
+            count = len(self._known)
             self._row_of[missing[order]] = np.arange(count, count + len(order))
-            self._known = TaylorModels(np.hstack([self._known.table, models.table])) if count else models
+            self._known = TaylorModels.concatenate([self._known, models]) if count else models
         return self._row_of[places]
 
     def _bound(self, cell: Ints, side: Ints) -> tuple[Ints, TaylorModels]:

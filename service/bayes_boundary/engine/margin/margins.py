@@ -61,9 +61,9 @@ class Margins:
         local = np.concatenate([local, local], axis=1)
         chosen, rows = _evaluation_order(self.expansions, index, local)
         chunks = evaluate_terms(self.expansions, index[chosen], local.take(chosen, axis=1))
-        table = np.concatenate([terms.values.table for _, terms in chunks], axis=1)
+        values = SideValues.concatenate([terms.values for _, terms in chunks])
         half = len(rows) // 2
-        return SideValues(table.take(rows[:half], axis=1)), SideValues(table.take(rows[half:], axis=1))
+        return values.take(rows[:half]), values.take(rows[half:])
 
     def decide(self, point: Floats) -> int:
         """Return the decision at one point (2,), to the same digits as the boundary."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import budget
 from ..numerics.arrays import Floats, Ints, runs
+from ..numerics.columns import Table
 from .expansions import Expansion, Expansions
 
 MIN_LOG = -600.0  # Speed only: lower logs are raised to this, because arithmetic that underflows is slow.
@@ -22,11 +23,11 @@ class Run(NamedTuple):
     points: slice
 
 
-class SideValues:
-    """Sides at one point each. The fields are views of one table, so that they move together."""
+class SideValues(Table):
+    """Sides at one point each."""
 
     def __init__(self, table: Floats) -> None:
-        self.table = table
+        super().__init__(table)
         self.magnitude = table[0]  # the weighted mean of the terms' magnitudes, which sets the rounding
         self.log_side = table[1]
         self.mean_coefficients = table[2:]  # (monomials, points): the weighted mean of the terms' quadratics

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Ints, Mask
+from .arrays import Floats, Ints, Mask
 
 
 class Columns:
@@ -47,3 +47,23 @@ class Columns:
                 for parts in fields
             ]
         )
+
+
+class Table(Columns):
+    """The base of records whose fields are rows of one array, so that one call moves them all."""
+
+    def __init__(self, table: Floats) -> None:
+        self.table = table
+
+    def take(self, rows: Ints, axis: int = -1) -> Self:
+        """Return a copy of these records."""
+        return type(self)(self.table.take(rows, axis))
+
+    def section(self, rows: slice) -> Self:
+        """Return a view of these neighbouring records."""
+        return type(self)(self.table[:, rows])
+
+    @classmethod
+    def concatenate(cls, batches: Sequence[Self]) -> Self:
+        """Return the records of all the batches, in order."""
+        return batches[0] if len(batches) == 1 else cls(np.hstack([batch.table for batch in batches]))

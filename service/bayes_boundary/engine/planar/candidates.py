@@ -1,5 +1,6 @@
 """Dominance pruning: a decision that another beats all over a cell is no candidate there."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,16 +9,18 @@ from ..margin.bounds import CellBounds, TaylorModels
 from ..margin.margins import rounding_error
 from ..margin.sides import Sides
 from ..numerics.arrays import Floats, Ints, Mask, ragged
+from ..numerics.columns import Columns
 from ..numerics.parallelograms import Parallelograms
 from .cells import CellShapes
-from .predicates import keeps_its_sign
+from .predicates import keeps_its_sign, may_keep_its_sign_somewhere
 
 MAX_ALL_PAIRS = 6  # Speed only: a cell with more candidates is split before all their pairs are tried,
 MIN_CROWDED_SIZE = 2e-3  # unless it is smaller than this, as where many regions meet.
 RESTRICTION_ROUNDINGS = 4  # float64 guard: moving a model to a child's centre rounds it again.
 
 
-class OpenPairs(NamedTuple):
+@dataclass
+class OpenPairs(Columns):
     """The pairs of candidates whose margin may be zero in a cell."""
 
     cell: Ints
@@ -39,16 +42,23 @@ def prune(sides: Sides, bounds: CellBounds, shapes: CellShapes, inherited: Mask)
 
 
 def inherit(
-    sides: Sides, pruned: Pruned, boxes: Parallelograms, children: Parallelograms, parent: Ints
+    sides: Sides,
+    pruned: Pruned,
+    must_split: Mask,
+    boxes: Parallelograms,
+    children: Parallelograms,
+    parent: Ints,
 ) -> Mask:
     """Return the candidates of children of the pruned cells, which have these boxes.
 
     A model that proves nothing about a whole cell often proves a sign in a part of it, with no new terms.
     """
     pairs = pruned.open_pairs
-    counts = np.bincount(pairs.cell, minlength=len(boxes))
+    hopeful = (must_split[pairs.cell] & may_keep_its_sign_somewhere(pairs.taylor)).nonzero()[0]
+    hopeful = hopeful[pairs.cell[hopeful].argsort(kind="stable")]
+    counts = np.bincount(pairs.cell[hopeful], minlength=len(boxes))
     child, rank = ragged(counts[parent])
-    row = pairs.cell.argsort(kind="stable")[(counts.cumsum() - counts)[parent[child]] + rank]
+    row = hopeful[(counts.cumsum() - counts)[parent[child]] + rank]
     centre, half_size = boxes.take(parent).enclose(children)
     taylor = pairs.taylor.restricted(row, centre.take(child, axis=1), half_size.take(child, axis=1))
     proven = keeps_its_sign(taylor, RESTRICTION_ROUNDINGS * pairs.error_bound[row]).nonzero()[0]
@@ -80,10 +90,8 @@ class _Pruning:
         with_winner = self._test(*self._pairs_with(self._centre_winners(crowded), crowded))
         crowded &= candidates.sum(axis=0) > MAX_ALL_PAIRS
         crowded &= self._shapes.diameter > MIN_CROWDED_SIZE
-        cell, pair = self._all_pairs(candidates & ~crowded)
-        listed = crowded[with_winner.cell]
-        cell = np.concatenate([cell, with_winner.cell[listed]])
-        return self._test(cell, np.concatenate([pair, with_winner.pair[listed]])), crowded
+        among_few = self._test(*self._all_pairs(candidates & ~crowded))
+        return OpenPairs.concatenate([among_few, with_winner.select(crowded[with_winner.cell])]), crowded
 
     def _test(self, cell: Ints, pair: Ints) -> OpenPairs:
         """Strike out the loser of each pair whose sign is proven, and return the pairs that stay open."""
@@ -95,7 +103,7 @@ class _Pruning:
         candidates = self._candidates.ravel()
         candidates[np.where(taylor.value > 0, second, first)[proven]] = False
         rows = (candidates[first] & candidates[second]).nonzero()[0]
-        return OpenPairs(cell[rows], pair[rows], taylor.take(rows), error_bound[rows])
+        return OpenPairs(cell, pair, taylor, error_bound).take(rows)
 
     def _centre_winners(self, wanted: Mask) -> Ints:
         """Return the candidate that gains most over the first one at the centre of each wanted cell."""

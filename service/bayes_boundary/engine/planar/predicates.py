@@ -27,6 +27,11 @@ def keeps_its_sign(model: TaylorModels, error_bound: Floats) -> Mask:
     return np.asarray(abs(model.value) > fall + model.remainder + error_bound)
 
 
+def may_keep_its_sign_somewhere(model: TaylorModels) -> Mask:
+    """Return whether each model is likely to prove a sign in a quarter of its cell."""
+    return np.asarray(abs(model.value) > model.remainder)
+
+
 def variation(model: TaylorModels) -> Floats:
     """Return a bound on how far each margin is from its `value` in its cell."""
     bound: Floats = abs(model.gradient).sum(axis=0) + abs(model.hessian).sum(axis=0) + model.remainder

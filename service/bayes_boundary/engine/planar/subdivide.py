@@ -145,7 +145,7 @@ class _Subdivision:
         children, parent = self.split(cells.cell.take(rows), splits.axes.take(rows, axis=1), work)
         parent = rows[parent]
         boxes = children.boxes()
-        candidates = inherit(self._margins.sides, pruned, cells.box, boxes, parent)
+        candidates = inherit(self._margins.sides, pruned, splits.must_split, cells.box, boxes, parent)
 
         contested = (candidates.sum(axis=0) > 1).nonzero()[0]
         parent = parent[contested]
