@@ -16,6 +16,8 @@ from tests.support.models import ellipse, mixture, model, singles
 from tests.support.oracle import NeedleOracle
 from tests.support.trials import try_boundary, try_fitted_risk, try_regions
 
+HARD_FITS = json.loads((Path(__file__).parent / "data" / "hard-fits.json").read_text())
+
 
 def amounts(scale=1):
     """Age, and an amount that is mostly zero."""
@@ -56,16 +58,9 @@ def test_the_zeros_of_an_amount_are_split_by_age_however_large_the_rest(scale):
     assert answer["uncertainty"] <= 1e-9
 
 
-def saved(name):
-    return json.loads((Path(__file__).parent / "data" / name).read_text())
-
-
-def test_a_cell_with_a_needle_in_it_is_not_settled_by_the_rounding_of_a_huge_bound():
-    try_fitted_risk(**saved("amounts-in-millions.json"))
-
-
-def test_needles_of_two_classes_on_one_line_keep_the_digits_of_the_error():
-    try_fitted_risk(**saved("flags.json"))
+@pytest.mark.parametrize("name", HARD_FITS)
+def test_hard_fits_keep_the_digits_of_their_errors(name):
+    try_fitted_risk(**HARD_FITS[name])
 
 
 def test_a_five_point_scale_has_a_pair_of_thresholds_around_each_point():

@@ -10,6 +10,7 @@ from ..numerics.arrays import TINY, Floats, Ints, Mask, ragged, runs
 from ..numerics.columns import Columns
 from ..numerics.polynomials import hermite_max_offset, hermite_offset
 from ..numerics.rootfinding import find_roots
+from ..numerics.segments import dot
 from .leaves import Leaves, Status
 
 MIN_ULPS = 64  # float64 guard: an arc that spans fewer is not split again,
@@ -116,14 +117,22 @@ class Arcs:
         return np.minimum(at_start, position_error(self.end.gradient, self.end.error_bound))
 
     def point_error(self) -> Floats:
-        """Return how far rounding can move the points that `at` finds, along x and along y, as (2, n)."""
+        """Return how far each arc's ends and inner points can be off, along x and along y, as (2, n).
+
+        It is measured along the monotone axis. An end was solved along an edge, which may be the other.
+        """
         direction = self.monotone_direction()
-        slope = np.minimum(*(abs((end.gradient * direction).sum(axis=0)) for end in (self.start, self.end)))
-        rounding = np.maximum(self.start.error_bound, self.end.error_bound) / (slope + TINY)
-        half_width, half_height = self.leaves.box.half_size.take(self.leaf, axis=1)
+        boxes = self.leaves.box.take(self.leaf)
+        errors = []
+        for end in (self.start, self.end):
+            # Newton's method leaves its last step squared.
+            change_over_cell = 2 * np.add(*abs(boxes.per_half_size(end.gradient)))
+            residual = end.error_bound + self.step_tol**2 * change_over_cell
+            errors.append(residual / (abs(dot(end.gradient, direction)) + TINY))
+        half_width, half_height = boxes.half_size
         cell_size = 2 * np.where(self.leaves.monotone_in_v[self.leaf], half_height, half_width)
-        # Rounding cannot move a point out of its cell, and Newton's method leaves its last step squared.
-        error: Floats = abs(direction) * (np.minimum(rounding, cell_size) + self.step_tol**2 * cell_size)
+        # Nothing can move a point out of its cell.
+        error: Floats = abs(direction) * np.minimum(np.maximum(*errors), cell_size)
         return error
 
     def sag(self) -> Floats:
@@ -136,7 +145,7 @@ class Arcs:
     def velocity(self, gradient: Floats) -> Floats:
         """Return d(x, y)/dt at a point of each arc, given the margin's gradient there."""
         direction = self.monotone_direction()
-        slope = np.where(self.regular, (gradient * direction).sum(axis=0), np.inf)
+        slope = np.where(self.regular, dot(gradient, direction), np.inf)
         velocity: Floats = self.chord - self._rise(gradient) / slope * direction
         return velocity
 
@@ -149,7 +158,7 @@ class Arcs:
             points.assign(rows, self.take(rows).at(t[rows]))
             return points
         direction = self.monotone_direction()
-        start_slope, end_slope = ((end.gradient * direction).sum(axis=0) for end in (self.start, self.end))
+        start_slope, end_slope = (dot(end.gradient, direction) for end in (self.start, self.end))
         guess = hermite_offset(
             t, -self._rise(self.start.gradient) / start_slope, -self._rise(self.end.gradient) / end_slope
         )
@@ -178,8 +187,7 @@ class Arcs:
 
     def _rise(self, gradient: Floats) -> Floats:
         """Return what a margin with this gradient would gain along each chord."""
-        rise: Floats = (gradient * self.chord).sum(axis=0)
-        return rise
+        return dot(gradient, self.chord)
 
     def monotone_direction(self) -> Floats:
         """Return the step in x and y that raises each leaf's monotone coordinate by 1."""
@@ -199,7 +207,7 @@ def project(margins: Margins, pair: Ints, patch: Ints, lines: SearchLines, step_
         error_bound[rows] = found.error_bound
         # A value under its own rounding says nothing more about where the zero is.
         value = found.value * (abs(found.value) > found.error_bound / 16)
-        return value, (found.gradient * direction).sum(axis=0)
+        return value, dot(found.gradient, direction)
 
     t = find_roots(along_lines, lines.low, lines.high, lines.rising, lines.guess, step_tol)
     return CurvePoints(lines.origin + t * lines.direction, gradient, error_bound)

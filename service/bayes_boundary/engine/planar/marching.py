@@ -9,6 +9,7 @@ from ..margin.margins import Margins, MarginValues, position_error
 from ..numerics.arrays import EPSILON, TINY, Floats, Ints, Mask, follow_links
 from ..numerics.columns import Columns
 from ..numerics.polynomials import hermite_zero
+from ..numerics.segments import dot
 from .arcs import Arcs, CurvePoints, SearchLines, project
 from .leaves import Leaves, Status
 
@@ -89,7 +90,7 @@ def _search_lines(edges: _Edges, corners: Floats, at_corners: MarginValues) -> S
     origin = corners.take(edges.first, axis=1)
     direction = corners.take(edges.second, axis=1) - origin
     first, second = at_corners.take(edges.first), at_corners.take(edges.second)
-    first_slope, second_slope = ((end.gradient * direction).sum(axis=0) for end in (first, second))
+    first_slope, second_slope = (dot(end.gradient, direction) for end in (first, second))
     guess = hermite_zero(first.value, second.value, first_slope, second_slope)
     return SearchLines(origin, direction, np.zeros(len(guess)), np.ones(len(guess)), second.value > 0, guess)
 

@@ -137,7 +137,7 @@ class Curves(Segments):
         start, end = self.whitened_ends(gaussians, which)
         whiteners = gaussians.whiteners.take(which, axis=-1)
         exponent, sweep, length = self._polar(start, whiteners)
-        nearest_node = np.sqrt(-2 * exponent.max(axis=1))
+        nearest_node = np.sqrt(2 * abs(exponent.max(axis=1)))
         distance = (nearest_node - MAX_NODE_DISTANCE * length).clip(0, np.inf)
         near = (distance < NEAR).astype(float)
         height = bell(distance)
@@ -193,7 +193,7 @@ class Curves(Segments):
         extremes = np.array([rate.min(axis=0), rate.max(axis=0)])
         squared_speeds = _combine(np.array([np.ones_like(extremes), 2 * extremes, extremes**2]), dots[3:])
         length = np.sqrt(abs(squared_speeds.max(axis=1)))
-        return _Polar(exponent.clip(MIN_EXPONENT, -TINY, out=exponent), sweep, length)
+        return _Polar(exponent, sweep, length)
 
     def _swept_areas(self, gaussians: ConditionalGaussians, which: Ints) -> Floats:
         """Return the whitened area within which the rounding of its margin can move each piece."""
@@ -209,6 +209,7 @@ def _combine(factors: Floats, products: Floats) -> Floats:
 
 def _quadrature(exponent: Floats, sweep: Floats, near: Floats, noise: Floats) -> tuple[Floats, Floats]:
     """Return ∫ (near − exp(−r²/2)) dθ / 2π, and its error. It overwrites the exponent and the sweep."""
+    exponent.clip(MIN_EXPONENT, -TINY, out=exponent)
     twice_turning = np.divide(sweep, exponent, out=sweep)  # −2 dθ/dt
     integrand = np.exp(exponent, out=exponent)
     integrand -= near[:, None]

@@ -44,16 +44,23 @@ def as_curves(arcs: Arcs, counts: Ints) -> Curves:
     end = arcs.end.xy.take(last, axis=1)
     off_chord_x, off_chord_y = (nodes - start[:, None]) - NODES[:, None] * (end - start)[:, None]
     bulge = np.where(arcs.leaves.monotone_in_v[arcs.leaf[first]], off_chord_y, off_chord_x)
+    direction = arcs.monotone_direction().take(first, axis=1)
+    node_error = np.maximum.reduceat(arcs.point_error(), first, axis=1)
+    # A piece that spans too few numbers to be split is taken as its chord, and its bulge as an error.
+    divisible = arcs.divisible()[first] | (counts > 1)
+    if not divisible.all():
+        node_error += ~divisible * abs(direction) * abs(bulge).max(axis=0)
+        bulge *= divisible
     return Curves(
         start,
         end,
         arcs.decisions.take(first, axis=1),
-        direction=arcs.monotone_direction().take(first, axis=1),
+        direction=direction,
         bulge=bulge,
         # The rates come from the polynomial through the points, so that they share the points' rounding.
         bulge_rate=DIFFERENTIATION @ bulge,
-        node_error=np.maximum.reduceat(arcs.point_error(), first, axis=1),
-        divisible=arcs.divisible()[first] | (counts > 1),
+        node_error=node_error,
+        divisible=divisible,
     )
 
 
