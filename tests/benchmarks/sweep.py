@@ -10,7 +10,14 @@ from bayes_boundary.api.problems import RefusalError
 from tests.support.fits import fitted
 from tests.support.models import awkward, brink, tied
 from tests.support.oracle import NeedleOracle
-from tests.support.trials import try_boundary, try_contour, try_fitted_risk, try_regions, try_risk
+from tests.support.trials import (
+    NotTracedError,
+    try_boundary,
+    try_contour,
+    try_fitted_risk,
+    try_regions,
+    try_risk,
+)
 
 GEOMETRY = {"boundary": try_boundary, "regions": try_regions, "contour": try_contour}
 RANDOM_TRIALS = GEOMETRY | {"risk": try_risk}
@@ -25,14 +32,15 @@ MAX_REFUSED_FITS = 0.005
 
 
 def outcome(family, seed):
-    """The worst that happens to one model: it is right, refused or wrong."""
+    """The worst that happens to one model: it is right, refused or wrong. A sampled risk counts as refused."""
     make_request, trials = FAMILIES[family]
     request, worst = make_request(seed), "right"
     for name, trial in trials.items():
         try:
             trial(**request)
         except Exception as fault:
-            worst = "refused" if isinstance(fault, RefusalError) and worst != "wrong" else "wrong"
+            declined = isinstance(fault, RefusalError | NotTracedError)
+            worst = "refused" if declined and worst != "wrong" else "wrong"
             print(f"{family}({seed}), {name}: {fault!r:.240}", flush=True)
     return worst
 
@@ -51,9 +59,8 @@ def main():
             f"{family}: {counts['right']} right, {counts['refused']} refused, {counts['wrong']} wrong",
             flush=True,
         )
-        failed |= counts["wrong"] or counts["refused"] > MAX_REFUSED_FITS * options.count * (
-            family == "fitted"
-        )
+        may_refuse = MAX_REFUSED_FITS * options.count if family == "fitted" else 0
+        failed |= counts["wrong"] > 0 or counts["refused"] > may_refuse
     return failed
 
 

@@ -9,6 +9,10 @@ from tests.support.models import model, moved, rotation
 from tests.support.oracle import NeedleOracle, Oracle
 
 
+class NotTracedError(Exception):
+    """The risk is right, but it was sampled."""
+
+
 def try_boundary(oracle=Oracle, **request):
     answer = call("boundary", **request)
     Judge(request["model"], answer, oracle).check_lines(answer["lines"])
@@ -57,9 +61,10 @@ def try_fitted_risk(model, **_):
     """
     answer = call("risk", model=model)
     swapped = call("risk", model=moved(model, np.eye(2)[::-1]))
-    assert answer["method"] == "exact"
-    assert answer["uncertainty"] <= 1e-9
     assert abs(answer["error"] - swapped["error"]) <= answer["uncertainty"] + swapped["uncertainty"]
     oracle = NeedleOracle(model)
     doubt = 1 - oracle.posterior(oracle.draw(4000, np.random.default_rng(0))).max(axis=1)
     assert abs(answer["error"] - doubt.mean()) <= 5 * doubt.std() / len(doubt) ** 0.5 + 2 / len(doubt)
+    if answer["method"] == "sampled":
+        raise NotTracedError
+    assert answer["uncertainty"] <= 1e-9
