@@ -8,6 +8,8 @@ from scipy.stats import norm
 from sklearn.datasets import load_iris
 
 from bayes_boundary.api.problems import RefusalError
+from bayes_boundary.schemas.pairs import PairsRequest
+from bayes_boundary.settings import Limits
 from tests.support.calls import call
 from tests.support.closed_forms import fitted, skewed, widened
 from tests.support.models import mixture, model, singles, tilted
@@ -79,6 +81,13 @@ def test_a_class_of_prior_0_is_in_no_pair():
     assert [pair["classes"] for pair in call("pairs", model=given)["pairs"]] == [[0, 2]]
 
 
-def test_too_many_pairs_of_mixtures_are_refused_before_any_work():
+@pytest.mark.parametrize(("components", "dimension"), [(3, 20), (20, 2)])
+def test_too_many_pairs_of_mixtures_are_refused_before_any_work(components, dimension):
     with pytest.raises(RefusalError, match=r"max_work.*Send fewer classes"):
-        call("pairs", model=tilted(np.random.default_rng(0), 64, 3, 20))
+        call("pairs", model=tilted(np.random.default_rng(0), 64, components, dimension))
+
+
+def test_the_most_classes_of_a_usual_planar_size_are_admitted():
+    given = tilted(np.random.default_rng(0), 64, 3)
+    given["classes"][0]["prior"] = 2
+    assert PairsRequest.model_validate({"model": given}).cost() < Limits().max_work

@@ -69,15 +69,15 @@ def _within_reach(request: SampledRequest) -> Iterator[None]:
         yield
     except OutOfReachError as error:
         if error.kind == "absolute":
-            offer = f"Ask for {error.bound:.1e} or more"
+            offer = f"Ask for {error.bound:.1e} or more, leave"
         elif error.bound < error.value:
-            offer = f"Ask for {error.bound / error.value:.1e} or more"
+            offer = f"Ask for {error.bound / error.value:.1e} or more, leave"
         else:
-            offer = f"Only an absolute bound of {error.bound:.1e} can be had. Ask for that"
+            offer = f"The figure is smaller than its least bound, which is {error.bound:.1e}. Leave"
         limits = request.limits
         detail = (
             f"This bound is out of reach within {limits.max_draws:,} draws (max_draws) and "
-            f"{limits.max_work:,} density evaluations (max_work). {offer}, leave the key out to get the "
+            f"{limits.max_work:,} density evaluations (max_work). {offer} the key out to get the "
             f"bound that is reached, or raise {PREFIX}MAX_DRAWS and {PREFIX}MAX_WORK."
         )
         raise invalid(Fault(pointer(request.bound_fields[error.kind]), detail)) from None

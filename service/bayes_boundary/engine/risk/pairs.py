@@ -20,7 +20,8 @@ from .result import Method
 EVEN_PRIORS = np.full(2, 0.5)
 NEGLIGIBLE_SHARE = 1e-6  # Promise: of Chernoff's bound. Pairs that sum to less keep Bhattacharyya's terms.
 DRAWING_WORK = 40  # Speed only: density evaluations for each coordinate of a draw from an overlap.
-TRACING_WORK = 25_000  # Speed only: density evaluations for each Gaussian of a planar risk.
+TRACING_WORK = 50_000  # Speed only: density evaluations for each Gaussian of a planar risk,
+FRAME_WORK = 300_000  # and for the risk itself.
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,11 @@ def least_pairs_work(mixture: Mixture) -> float:
         return 3 * components.diagonalising_work
     # Unequal priors take a second risk, for d′.
     repeats = 1 if np.ptp(mixture.priors[present]) == 0 else 2
+    count = math.comb(classes, 2)
     if mixture.dimension <= 2:
-        risks = float((classes - 1) * TRACING_WORK * len(components.members))
+        risks = float((classes - 1) * TRACING_WORK * len(components.members) + count * FRAME_WORK)
     else:
-        drawing = classes * (classes - 1) / 2 * DRAWING_WORK * mixture.dimension
+        drawing = count * DRAWING_WORK * mixture.dimension
         risks = BATCH * ((classes - 1) * whitening_work(mixture.gaussians) + drawing)
     return components.screening_work + repeats * risks
 
