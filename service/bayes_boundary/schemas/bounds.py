@@ -1,12 +1,14 @@
-"""The `bounds` of a request: the window that a planar answer covers."""
+"""The `bounds` of a request and of its answer: the window that a planar answer covers."""
 
 import math
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import AfterValidator, Field
 
 from ..engine.model.window import Window
+from ..engine.numerics.arrays import Floats
 from .fields import InvalidError, Strict
 
 
@@ -38,3 +40,18 @@ class Bounds(PlotBounds):
     """The window, as [low, high] on each axis."""
 
     y: Interval = Field(description="[low, high] on the second coordinate.")
+
+
+@dataclass
+class Extent:
+    """A rectangle of the plane."""
+
+    x: Annotated[list[float], Field(description="[low, high] along x.")]
+    y: Annotated[list[float], Field(description="[low, high] along y.")]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        """Return [x, y], which is how npz holds it."""
+        return np.array([self.x, self.y], dtype)
+
+
+UsedBounds = Annotated[Extent, Field(description="The window that was used.")]

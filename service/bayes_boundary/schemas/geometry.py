@@ -1,57 +1,17 @@
-"""Requests and answers of the routes that map the Bayes rule: grids, lines, regions and thresholds."""
+"""Requests and answers of the routes that trace lines: boundary, regions and contours."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
-from pydantic import BeforeValidator, Field, ValidationInfo
+from pydantic import Field, ValidationInfo
 
-from ..engine.numerics.arrays import Floats
 from . import numbers
-from .answers import Feature, IndexMatrix, Indices, Matrix, Stack, Table, Vector, ViewedAnswer, numbered
-from .fields import WHOLE, Index, InvalidError, require_within
-from .requests import WRITING, PlanarRequest, ViewedRequest, require_levels
-from .views import View
-
-
-class ThresholdsRequest(ViewedRequest):
-    view: View | None = Field(None, description="One axis or row: a marginal, a projection or a slice.")
-
-    dimensions = (1,)
-
-    def cost(self) -> float:
-        return self.evaluations(20_000)
-
-
-Side = Annotated[int, Field(ge=2), WHOLE]
-Size = Annotated[list[Side], Field(min_length=2, max_length=2)]
-
-
-def _square(size: Any) -> Any:
-    if isinstance(size, list):
-        return size
-    if type(size) not in (int, float) or not size >= 2 or size % 1:
-        raise InvalidError("Expected a whole number from 2 up, or [nx, ny].")
-    return [size, size]
-
-
-class GridRequest(PlanarRequest):
-    size: Annotated[Size, BeforeValidator(_square, json_schema_input_type=Side | Size)] = Field(
-        [200, 200], description="Nodes along each axis: n, or [nx, ny]."
-    )
-
-    def check(self, info: ValidationInfo) -> None:
-        super().check(info)
-        cells = self.size[0] * self.size[1]
-        require_within(info, "max_grid_cells", cells, "size")
-        require_within(info, "max_answer_numbers", cells * (len(self.model.names) + 1), "size")
-        require_within(info, "max_work", self.grid_evaluations(cells), "size", remedy="Lower the size")
-        self.require_resolution(1 / max(self.size), "lower the size")
-
-    def cost(self) -> float:
-        cells = self.size[0] * self.size[1]
-        return WRITING * cells * (len(self.model.names) + 1) + self.grid_evaluations(cells) / 2
+from .answers import Feature, Matrix, Table, ViewedAnswer
+from .bounds import UsedBounds
+from .fields import Index
+from .requests import PlanarRequest, require_levels
 
 
 class BoundaryRequest(PlanarRequest):
@@ -87,41 +47,12 @@ Vertices = Annotated[Matrix, Field(description="[n][2]: its vertices as [x, y], 
 
 
 @dataclass
-class Extent:
-    """A rectangle of the plane."""
-
-    x: Annotated[list[float], Field(description="[low, high] along x.")]
-    y: Annotated[list[float], Field(description="[low, high] along y.")]
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        """Return [x, y], which is how npz holds it."""
-        return np.array([self.x, self.y], dtype)
-
-
-@dataclass
-class GridAnswer(ViewedAnswer):
-    """Posteriors and decisions at the nodes of an even grid."""
-
-    formats = ("json", "csv", "npz")
-
-    bounds: Annotated[Extent, Field(description="The window that was used.")]
-    x: Annotated[Vector, Field(description="[nx]: the nodes along x, ascending from edge to edge.")]
-    y: Annotated[Vector, Field(description="[ny]: the nodes along y, ascending from edge to edge.")]
-    posterior: Annotated[Stack, Field(description="[class][ny][nx]: each class's posterior.")]
-    decision: Annotated[IndexMatrix, Field(description="[ny][nx]: the class of least expected cost.")]
-
-    def table(self) -> Table:
-        header = ["x", "y", "decision", *numbered("p", len(self.classes))]
-        return header, [[self.x, self.y[:, None], self.decision, *self.posterior]]
-
-
-@dataclass
 class GeometryAnswer(ViewedAnswer):
     """Lines or polygons. In GeoJSON, `shapes()` takes the place of the member that holds them."""
 
     shapes_member: ClassVar[str]
 
-    bounds: Annotated[Extent, Field(description="The window that was used.")]
+    bounds: UsedBounds
     tolerance: Annotated[
         float, Field(description="How far a line may stray, with the window as the unit square.")
     ]
@@ -223,14 +154,3 @@ class ContoursAnswer(GeometryAnswer):
         for contour in self.contours:
             for line in contour.lines:
                 yield "LineString", line.points, {"level": contour.level, "closed": line.closed}
-
-
-@dataclass
-class ThresholdsAnswer(ViewedAnswer):
-    """The Bayes rule along the whole line."""
-
-    thresholds: Annotated[Vector, Field(description="[n]: where the decision changes, ascending.")]
-    decisions: Annotated[
-        Indices,
-        Field(description="[n + 1]: the class decided below each threshold, and last above them all."),
-    ]

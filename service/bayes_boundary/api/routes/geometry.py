@@ -3,6 +3,7 @@
 from ...engine import planar
 from ...engine.grid import grid
 from ...engine.thresholds import thresholds
+from ...schemas.bounds import Extent
 from ...schemas.geometry import (
     BoundaryAnswer,
     BoundaryLine,
@@ -11,15 +12,12 @@ from ...schemas.geometry import (
     ContourLine,
     ContoursAnswer,
     ContoursRequest,
-    Extent,
-    GridAnswer,
-    GridRequest,
     Region,
     RegionsAnswer,
-    ThresholdsAnswer,
-    ThresholdsRequest,
 )
+from ...schemas.grid import GridAnswer, GridRequest
 from ...schemas.requests import PlanarRequest
+from ...schemas.thresholds import ThresholdsAnswer, ThresholdsRequest
 from .route import BOOK, TWO_CLASSES, Route
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from pydantic import ValidationInfo
 
 from ...engine.numerics.arrays import Floats
-from ...settings import Limits
 from ..fields import InvalidError, over_limit, require_within
 from ..numbers import require_all
 from ..plot import PlotRequest
@@ -55,17 +54,16 @@ class Upload(ViewedRequest):
         namings = [self.features, self.model.features]
         projects = view is not None and view.axes is None
         layout = find_layout(rows, namings[::-1] if projects else namings, self.model.named_features)
-        points = read_points(rows, layout, partial(self._admit_rows, info, len(layout.points)))
+        points = read_points(rows, layout, partial(self._admit_rows, len(layout.points)))
         if isinstance(self, PlotRequest) and self.labels is None and layout.label:
             self.labels = read_labels(rows, layout, layout.label, self.model.names)
         # By its width alone, a whole row could be taken for the coordinates of a view of as many.
         return view.coordinates(points) if view and layout.names == self.model.features else points
 
-    def _admit_rows(self, info: ValidationInfo, width: int, count: int) -> None:
-        limits = info.context or Limits()
+    def _admit_rows(self, width: int, count: int) -> None:
         for name, amount in ((self.points_limit, count), ("max_upload_numbers", count * width)):
-            if amount > getattr(limits, name):  # The rest of the file is not read.
-                raise InvalidError(over_limit(limits, name, f"This takes {amount:,} or more"), "points")
+            if amount > getattr(self.limits, name):  # The rest of the file is not read.
+                raise InvalidError(over_limit(self.limits, name, f"This takes {amount:,} or more"), "points")
 
 
 class PosteriorUpload(Upload, PosteriorRequest):
