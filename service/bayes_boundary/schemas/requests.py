@@ -18,7 +18,7 @@ from .numbers import require_all, two_readings
 from .views import Marginal, SpelledView, View
 
 WRITING = 15  # One number of an answer costs about this many density evaluations.
-OFF_GRID = 1.5  # A density at a lone point counts for this many, since no product serves a whole row.
+OFF_GRID = 1.25  # A density at a lone point counts for this many, since no product serves a whole row.
 DEFAULT_BOUNDS = "The window. Default: it holds each mean ± 3.25 standard deviations."
 
 
