@@ -32,7 +32,7 @@ MAX_REFUSED_FITS = 0.005
 
 
 def outcome(family, seed):
-    """The worst that happens to one model: it is right, refused or wrong. A sampled risk counts as refused."""
+    """The worst that happens to one model: right, refused or wrong. A sampled risk counts as refused."""
     make_request, trials = FAMILIES[family]
     request, worst = make_request(seed), "right"
     for name, trial in trials.items():
