@@ -14,7 +14,7 @@ from tests.support.calls import call
 from tests.support.fits import TABLES, fitted, kernel_estimate, moons
 from tests.support.models import ellipse, mixture, model, singles
 from tests.support.oracle import NeedleOracle
-from tests.support.trials import try_boundary, try_fitted_risk, try_regions
+from tests.support.trials import try_boundary, try_contour, try_fitted_risk, try_regions
 
 HARD_FITS = json.loads((Path(__file__).parent / "data" / "hard-fits.json").read_text())
 
@@ -61,6 +61,12 @@ def test_the_zeros_of_an_amount_are_split_by_age_however_large_the_rest(scale):
 @pytest.mark.parametrize("name", HARD_FITS)
 def test_hard_fits_keep_the_digits_of_their_errors(name):
     try_fitted_risk(**HARD_FITS[name])
+
+
+@pytest.mark.parametrize("trial", [try_boundary, try_contour])
+@pytest.mark.parametrize("name", HARD_FITS)
+def test_hard_fits_keep_the_promises_of_lines(name, trial):
+    trial(**HARD_FITS[name], oracle=NeedleOracle)
 
 
 def test_a_five_point_scale_has_a_pair_of_thresholds_around_each_point():

@@ -27,7 +27,7 @@ BUMP_SHARE = 0.1  # for a bump between two vertices
 UNPROVEN_SHARE = 0.45  # for the size of an unproven cell, in which any chord is then close enough
 
 VERTEX_TOL = 1e-9  # Promise: how near a vertex is to the true boundary.
-STEP_TOL = 3e-5  # Promise: Newton's last step, as a share of the cell, which leaves about its square.
+STEP_TOL = 8e-6  # Promise: Newton's last step, as a share of the cell, which leaves about its square.
 NOISE_FACTOR = 8  # float64 guard: smaller cells show nothing of a margin that varies by so few roundings.
 MAX_GAP = 1e-3  # float64 guard: lines that meet at a tangent lose each other in rounding for up to this far.
 VERTICES_PER_CELL = 4  # Memory only: so many vertices count as one cell of the budget.

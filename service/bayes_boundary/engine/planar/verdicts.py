@@ -54,8 +54,9 @@ def judge(bounds: CellBounds, shapes: CellShapes, pairs: OpenPairs, stopping: St
     largest_term = np.maximum(*expansions.max_magnitudes[expansion])
     # A fast term has no weight at the centre, but may have some where a vertex falls.
     magnitude = taylor.magnitude + found.regular * taylor.fast_term_share * largest_term
-    slope = np.add(*abs(taylor.gradient))
-    imprecise = magnitude > np.maximum(MAX_MAGNITUDE, MAX_MAGNITUDE_OVER_SLOPE * slope)
+    imprecise = magnitude > MAX_MAGNITUDE
+    if imprecise.any():
+        imprecise &= magnitude > MAX_MAGNITUDE_OVER_SLOPE * _least_slopes(pairs, len(shapes.box))
     lost = ~imprecise & (variation(taylor) <= stopping.noise_factor * pairs.error_bound)
     too_long = np.zeros(taylor.gradient.shape, bool)
     if len(rows := imprecise.nonzero()[0]):
@@ -68,6 +69,13 @@ def judge(bounds: CellBounds, shapes: CellShapes, pairs: OpenPairs, stopping: St
         too_long=too_long,
         term_counts=np.add(*expansions.term_counts[expansion]),
     )
+
+
+def _least_slopes(pairs: OpenPairs, cells: int) -> Floats:
+    """Return the least slope of any margin in each pair's cell. Rounding moves a junction along that one."""
+    least = np.full(cells, np.inf)
+    np.minimum.at(least, pairs.cell, np.add(*abs(pairs.taylor.gradient)))
+    return least[pairs.cell]
 
 
 def choose_splits(
