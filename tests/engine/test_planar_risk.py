@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.special import ndtr
 
 from bayes_boundary.engine.errors import EngineError
+from tests.support import calls
 from tests.support.calls import call
 from tests.support.cases import PLANAR, ball, ball_error, conic_error, qam_error
 from tests.support.models import esl, mixture, model, qam, singles, tilted
@@ -100,3 +101,12 @@ def test_a_class_without_a_prior_still_has_its_row():
 def test_one_dimension_far_from_the_origin():
     answer = call("risk", model=singles([(2.0**40,), (2.0**40 + 2**-9,)], 2.0**-20))
     assert answer["error"] == pytest.approx(ndtr(-1), abs=1e-12)
+
+
+def test_a_model_that_is_too_much_work_to_trace_is_sampled(monkeypatch):
+    given = tilted(np.random.default_rng(0), 2, 30)
+    exact = call("risk", model=given)
+    monkeypatch.setattr(calls, "LIMITS", calls.LIMITS.model_copy(update={"max_work": 1_000_000}))
+    sampled = call("risk", model=given)
+    assert (exact["method"], sampled["method"]) == ("exact", "sampled")
+    assert abs(sampled["error"] - exact["error"]) <= sampled["uncertainty"] < 1e-3

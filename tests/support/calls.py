@@ -15,7 +15,10 @@ LIMITS = Limits()
 
 def call(route, **body):
     function = FUNCTIONS[route]
-    with refusing(LIMITS), spending(Budget(LIMITS.max_proof_cells, LIMITS.max_draws)):
+    with (
+        refusing(LIMITS),
+        spending(Budget(LIMITS.max_proof_cells, LIMITS.max_draws, max_work=LIMITS.max_work)),
+    ):
         answer = function(get_type_hints(function)["request"].model_validate(body))
         answer.require_finite()
     return json.loads(b"".join(FORMATS["json"].write(answer)))

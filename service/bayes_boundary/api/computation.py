@@ -81,7 +81,8 @@ class Computation(APIRoute):
 
     def _compute(self, content: bytes, boundary: bytes | None, chosen: Format, turn: Turn) -> Reply:
         limits = self.admission.limits
-        with refusing(limits), spending(Budget(limits.max_proof_cells, limits.max_draws, turn.checkpoint)):
+        budget = Budget(limits.max_proof_cells, limits.max_draws, turn.checkpoint, limits.max_work)
+        with refusing(limits), spending(budget):
             request = self._validate(content, boundary)
             turn.announce(request.cost())
             answer: Answer = self.endpoint(request)

@@ -20,5 +20,9 @@ class TooAlikeError(PrecisionError):
         )
 
 
+class TooMuchWorkError(EngineError):
+    """A metered computation has spent its work."""
+
+
 class TooManyCellsError(EngineError):
     """The proof needs more cells than the budget has."""

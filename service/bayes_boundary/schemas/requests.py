@@ -151,10 +151,10 @@ class ViewedRequest(ModelRequest):
         return nodes * len(self.viewed.owners) * (density_work(self.viewed.dimension) + summing)
 
     def proof_cost(self) -> float:
-        """Return the work of tracing a boundary, whose cells grow with how thin the components are."""
+        """Return the work of tracing a boundary, whose cells grow with classes and thinness."""
         parts = self.viewed.components
         thinness = 0 if parts.diagonal else float(parts.collinearity.sum())
-        return (25_000 + 200 * thinness) * len(parts)
+        return (25_000 + 200 * thinness) * len(parts) + 5000 * len(self.model.names) ** 2
 
 
 class WindowRequest(ViewedRequest):

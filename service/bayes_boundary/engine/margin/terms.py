@@ -12,6 +12,7 @@ from .expansions import Expansion, Expansions
 
 MIN_LOG = -600.0  # Speed only: lower logs are raised to this, because arithmetic that underflows is slow.
 ABSENT = -1e300  # It is the log of the terms that pad a short side.
+TERM_WORK = 3  # Speed only: density evaluations for a term at a point, with its share of the bounds.
 MIN_POINTS = 8  # Speed only: a matrix product with fewer points is bound by reading its terms.
 
 
@@ -93,7 +94,7 @@ def evaluate_terms(expansions: Expansions, index: Ints, local: Floats) -> Iterat
         np.multiply(u, local, out=monomials[2:4])
         np.multiply(v, v, out=monomials[4])
     for rows, members in _chunks(expansions, index):
-        budget.current().checkpoint()
+        budget.spend(TERM_WORK * members[0].terms.stop * (rows.stop - rows.start))
         yield rows, Terms(members, monomials[:, rows])
 
 

@@ -19,7 +19,6 @@ JUNCTION_STEP_TOL = 1e-6  # Promise: Newton's last step to a junction, as a shar
 MONOTONE_SHARE = 0.7  # Promise: a cubic whose end slopes are this near its secant's is safely monotone.
 NEAR_OFFSETS = 2  # Promise: a margin keeps its sign if it clears so many times its cubic's offset,
 FAR_OFFSETS = 8  # and is far from zero if it clears so many.
-CONTESTS_PER_ARC = 4  # Memory only: an arc seldom has more third candidates.
 TIE_ROUNDINGS = 4  # float64 guard: a third margin within so many of its roundings is a tie.
 # float64 guards for a third decision's strip between two parallel boundaries.
 PARALLEL_TOL = 1e-6  # of 1 − |cosine|
@@ -64,7 +63,8 @@ def clip_to_envelope(arcs: Arcs) -> Arcs:
 
     An arc whose leaf has a third candidate is split until no third margin can change sign twice on a part.
     """
-    pending = arcs.leaves.candidates.sum(axis=0)[arcs.leaf] > 2
+    thirds = arcs.leaves.candidates.sum(axis=0) - 2
+    pending = thirds[arcs.leaf] > 0
     if not pending.any():
         return arcs
     enter = np.zeros(len(arcs))
@@ -72,7 +72,7 @@ def clip_to_envelope(arcs: Arcs) -> Arcs:
     halved = False
     while len(rows := pending.nonzero()[0]):
         counts = np.ones(len(arcs), int)
-        for chunk in chunks(len(rows), CONTESTS_PER_ARC):
+        for chunk in chunks(len(rows), 1 + int(thirds[arcs.leaf[rows]].max())):
             own = arcs.take(rows[chunk])
             contests = _Contests.of(own)
             parts = counts[rows[chunk]] = _parts_needed(own, contests, halved)

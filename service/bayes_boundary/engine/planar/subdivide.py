@@ -27,6 +27,7 @@ TERMS_PER_SIDE = 8  # The work of a side, beyond that of its terms, is worth so 
 # Memory only.
 MAX_NEW_TERMS = 300_000  # in the patches of one level
 MAX_LEAVES = 20_000  # in one batch
+MAX_CELLS = 1 << 13  # examined at once
 MAX_CELL_SIDES = 1 << 17  # cells times sides, examined at once
 PENDING_PER_CELL = 3  # So many pending cells count as one of the budget.
 
@@ -72,7 +73,7 @@ class _Subdivision:
     def finish(self, pending: _Pending) -> Iterator[Leaves]:
         """Yield the leaves inside these cells, a level at a time."""
         batch: list[Leaves] = []
-        at_once = MAX_CELL_SIDES // len(self._margins.sides) + 1
+        at_once = min(MAX_CELLS, MAX_CELL_SIDES // len(self._margins.sides) + 1)
         while len(pending) and _fits_in_memory(pending):
             budget.require_cells(self._leaves_found + len(pending) // PENDING_PER_CELL)
             next_level = []

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..budget import metered
 from ..errors import EngineError
 from ..model.mixture import Mixture
 from ..model.window import Window
@@ -27,6 +28,7 @@ type Integrator = Callable[[Mixture, BayesRule], Confusion]
 MASS_TOL = 1e-9  # Promise: of the Bayes error.
 RELATIVE_MASS_TOL = 1e-6  # Promise: of the Bayes error of two Gaussians, as a share of itself.
 CONFUSION_TOL = 1e-6  # Promise: of a confusion matrix.
+TRACING_SHARE = 0.4  # Speed only: of the work limit. The rest is kept for sampling.
 # What a method raises where float64 or the budget cannot carry it through.
 FAILURES = (EngineError, FloatingPointError, np.linalg.LinAlgError)
 
@@ -55,7 +57,7 @@ def _bayes_confusion(mixture: Mixture, rule: BayesRule) -> Confusion | None:
     mixture, rule, rounding = in_span_of_means(mixture, rule)
     answers = []
     for method in _methods(rule):
-        with suppress(*FAILURES):
+        with suppress(*FAILURES), metered(TRACING_SHARE):
             answers.append(method(mixture, rule))
             if _keeps_promises(mixture, answers[-1]):
                 break

@@ -32,7 +32,7 @@ from .tally import MAX_WEIGHT, Tally, bayes_decisions, home_decisions
 
 LEFT_OUT_SHARE = 0.01  # Speed only: of the relative bound, which may go to the pairs that are left out.
 MIN_COARSE_GOAL = 5e-3  # Speed only: a tighter relative bound needs the overlaps to more digits.
-MAX_STORED_NUMBERS = 5 << 20  # Memory only: in the pairs' bases.
+MAX_STORED_NUMBERS = 3 << 20  # Memory only: in the pairs' bases.
 MIN_OVERLAP = 1e-280  # float64 guard: from a smaller one nothing is drawn, and all of it is in the bound.
 MIN_ACCEPTANCE = 1e-3  # float64 guard: Chernoff's bound is never this loose, unless rounding has spoilt it.
 MAX_ROUNDS = 8  # float64 guard: nor does rejection sampling fall short so often.

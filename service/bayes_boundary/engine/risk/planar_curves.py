@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..budget import chunks
 from ..model.conditional import ConditionalGaussians
 from ..numerics.arrays import TINY, Floats, Ints, ragged, runs
 from ..numerics.gauss_legendre import DIFFERENTIATION, NODES
@@ -39,7 +40,10 @@ def as_curves(arcs: Arcs, counts: Ints) -> Curves:
     last = counts.cumsum() - 1
     first = last - counts + 1
     arc, t = _locate_nodes(arcs, first, counts)
-    nodes = arcs.take(arc.ravel()).at(t.ravel()).xy.reshape(2, *t.shape)
+    nodes = np.empty((2, *t.shape))
+    for pieces in chunks(len(counts), 2 * len(NODES)):
+        solved = arcs.take(arc[:, pieces].ravel()).at(t[:, pieces].ravel())
+        nodes[..., pieces] = solved.xy.reshape(2, len(NODES), -1)
     start = arcs.start.xy.take(first, axis=1)
     end = arcs.end.xy.take(last, axis=1)
     off_chord_x, off_chord_y = (nodes - start[:, None]) - NODES[:, None] * (end - start)[:, None]

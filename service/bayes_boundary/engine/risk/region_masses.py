@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..budget import CHUNK, chunks
+from ..budget import CHUNK, chunks, spend
 from ..numerics.arrays import TINY, Floats, Ints
 from ..numerics.gauss_legendre import NODES
 from ..numerics.parallelograms import Parallelograms
@@ -10,6 +10,7 @@ from ..numerics.segments import morton_order
 from .line_integrals import INACCURATE_PARTS, Segments, Truth, bell, ray_crossings
 
 ALLOWANCE = 400  # Promise: all excesses together may be so many negligible masses, which is at most 3e-10.
+INTEGRAL_WORK = 25  # Speed only: density evaluations for a Gaussian along a piece.
 PIECES_AT_ONCE = 32  # Speed only: so many neighbouring pieces are within reach of much the same Gaussians.
 
 
@@ -44,6 +45,7 @@ class RegionMasses:
     def _add_neighbours(self, pieces: Segments) -> Ints:
         """Do as `add` does, for a few pieces that lie close together."""
         in_reach, overhead = self._select(*pieces.bounding_boxes())
+        spend(INTEGRAL_WORK * len(in_reach) * len(pieces))
         parts = np.zeros(len(pieces), int)
         excess = np.zeros(len(pieces))
         batches = []
