@@ -28,7 +28,7 @@ type Integrator = Callable[[Mixture, BayesRule], Confusion]
 MASS_TOL = 1e-9  # Promise: of the Bayes error.
 RELATIVE_MASS_TOL = 1e-6  # Promise: of the Bayes error of two Gaussians, as a share of itself.
 CONFUSION_TOL = 1e-6  # Promise: of a confusion matrix.
-TRACING_SHARE = 0.4  # Speed only: of the work limit. The rest is kept for sampling.
+TRACING_SHARE = 0.3  # Speed only: of the work limit. The rest is kept for sampling.
 # What a method raises where float64 or the budget cannot carry it through.
 FAILURES = (EngineError, FloatingPointError, np.linalg.LinAlgError)
 

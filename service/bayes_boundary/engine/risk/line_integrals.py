@@ -83,13 +83,16 @@ class Segments(Columns):
         distance = distance_from_origin(start, end)
         near = distance < NEAR
         turns = ray_crossings(start, end)
-        change = _angle_change(start, end)
+        change = _angle_change(start, end, near)
         # Near the mean, 1 − exp(−r²/2) is at most r²/2.
         furthest_squared = np.maximum(dot(start, start), dot(end, end))
-        largest_integrand = np.where(near, (furthest_squared / 2).clip(0, 1), bell(distance))
-        error = largest_integrand * (abs(change + turns) + ANGLE_ROUNDING)
+        near_error = (furthest_squared / 2).clip(0, 1) * (abs(change + turns) + ANGLE_ROUNDING)
+        # Further out, a piece subtends at most its length over its distance, and at most half a turn.
+        length = np.add(*abs(end - start))
+        far_error = bell(distance) * (length / (2 * np.pi * NEAR)).clip(ANGLE_ROUNDING, 0.5)
+        error = np.where(near, near_error, far_error)
         nothing = np.zeros(len(self), int)
-        return Integrals(turns * ~near, -change * near, error, 0 * error, nothing.astype(float), nothing)
+        return Integrals(turns * ~near, -change, error, 0 * error, nothing.astype(float), nothing)
 
 
 class _Polar(NamedTuple):
@@ -150,7 +153,7 @@ class Curves(Segments):
         # The integrand is the velocity across the radius, times at most 1 / 2 if near and the bell if not.
         noise *= gauss_legendre.NOISE_GAIN * np.maximum(near / 2, height)
         integral, quadrature_error = _quadrature(exponent, sweep, near, noise)
-        integral -= near * _angle_change(start, end)
+        integral -= _angle_change(start, end, distance < NEAR)
 
         # The sensitivity is the most mass that moving the piece by one standard deviation would move.
         density = height * (0.5 / np.pi)
@@ -235,9 +238,15 @@ def ray_crossings(start: Floats, end: Floats) -> Floats:
     return crossings
 
 
-def _angle_change(start: Floats, end: Floats) -> Floats:
-    """Return the change in θ, in turns. θ is 0 straight up, and jumps where `ray_crossings` counts."""
+def _angle_change(start: Floats, end: Floats, wanted: Mask) -> Floats:
+    """Return the change in θ, in turns, where it is wanted, and 0 elsewhere.
+
+    θ is 0 straight up, and jumps where `ray_crossings` counts.
+    """
+    places = np.flatnonzero(wanted)
+    ends = (points.reshape(2, -1).take(places, axis=1) for points in (start, end))
     # Subtracting from 0 makes a point straight below the mean count as left of it.
-    at_start, at_end = (np.arctan2(0 - z_1, z_2) for z_1, z_2 in (start, end))
-    change: Floats = (at_end - at_start) * (0.5 / np.pi)
+    at_start, at_end = (np.arctan2(0 - z_1, z_2) for z_1, z_2 in ends)
+    change = np.zeros(wanted.shape)
+    change.put(places, (at_end - at_start) * (0.5 / np.pi))
     return change
