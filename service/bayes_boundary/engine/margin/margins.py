@@ -13,7 +13,9 @@ from .expansions import NONE, Expansions
 from .sides import Sides
 from .terms import SideValues, evaluate_terms
 
-MIN_SHARED_TERMS = 24  # Speed only: a shorter side is evaluated again sooner than its twin is found.
+# Speed only: to find the sides that are asked for twice costs so many terms for each, and so many in all.
+SEARCH_TERMS_PER_SIDE = 8
+SEARCH_TERMS = 5000
 
 
 @dataclass
@@ -84,7 +86,7 @@ def _evaluation_order(expansions: Expansions, index: Ints, local: Floats) -> tup
     """
     ranks = expansions.ranks(index)
     rows = np.empty(len(index), int)
-    if expansions.term_counts[index].sum() < MIN_SHARED_TERMS * len(index):
+    if expansions.term_counts[index].sum() < SEARCH_TERMS + SEARCH_TERMS_PER_SIDE * len(index):
         order = ranks.argsort(kind="stable")
         rows[order] = np.arange(len(order))
         return order, rows

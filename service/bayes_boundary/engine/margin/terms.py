@@ -10,7 +10,7 @@ from ..numerics.arrays import Floats, Ints, runs
 from ..numerics.columns import Table
 from .expansions import Expansion, Expansions
 
-MIN_LOG = -600.0  # Speed only: lower logs are raised to this, because arithmetic that underflows is slow.
+MIN_LOG = -500.0  # Speed only: lower logs are raised to this, because exp is slow beyond −512.
 ABSENT = -1e300  # It is the log of the terms that pad a short side.
 TERM_WORK = 3  # Speed only: density evaluations for a term at a point, with its share of the bounds.
 MIN_POINTS = 8  # Speed only: a matrix product with fewer points is bound by reading its terms.

@@ -20,7 +20,7 @@ from .needles import Needles
 from .verdicts import Splits, choose_splits, judge, patch_needs, statuses
 
 # Speed only.
-MIN_LEVEL_WORK = 20_000  # A level has a fixed cost, so a few cells split finely, to this many terms.
+MIN_LEVEL_WORK = 14_000  # A level has a fixed cost, so a few cells split finely, to this many terms.
 MAX_PER_AXIS = 16  # A cell has at most the square of this many children.
 TERMS_PER_SIDE = 8  # The work of a side, beyond that of its terms, is worth so many more.
 

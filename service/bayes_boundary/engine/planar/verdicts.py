@@ -21,7 +21,7 @@ MIN_SIZE = 1e-40  # of a cell that is split, where ulps are smaller still
 
 # Speed only.
 MIN_ANISOTROPY = 4.0  # A cell splits along one axis if its margins bend this many times more along it.
-MIN_DROPPED_SHARE = 0.4  # A cell gets a patch if that drops this share of its terms,
+MIN_DROPPED_SHARE = 0.2  # A cell gets a patch if that drops this share of its terms,
 MIN_SAVING = 25.0  # and if their number times its diameter, which its descendants grow with, is over this.
 
 
