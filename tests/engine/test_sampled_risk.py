@@ -177,3 +177,13 @@ def test_a_bound_out_of_reach_is_refused_with_one_within_it(key, bound):
     (fault,) = refusal.value.faults
     assert fault.pointer == f"/{key}"
     assert bound < float(re.search(r"Ask for (\S+) or more", fault.detail)[1]) < 0.01
+
+
+def test_a_bound_that_the_heaviest_pairs_show_out_of_reach_is_refused_with_one_that_is_met():
+    given = tilted(np.random.default_rng(0), 24, 3, 20)
+    with pytest.raises(RefusalError) as refusal:
+        call("risk", model=given, max_relative_uncertainty=1e-4)
+    offer = float(re.search(r"Ask for (\S+) or more", refusal.value.detail)[1])
+    answer = call("risk", model=given, max_relative_uncertainty=offer)
+    assert 1e-4 < offer < 0.01
+    assert answer["uncertainty"] <= offer * answer["error"]

@@ -119,7 +119,11 @@ def _add_pages(app: FastAPI) -> None:
             swagger_js_url="swagger-ui/swagger-ui-bundle.js",
             swagger_css_url="swagger-ui/swagger-ui.css",
             swagger_favicon_url="playground/icon.svg",
-            swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+            swagger_ui_parameters={
+                "validatorUrl": None,
+                "tryItOutEnabled": True,
+                "defaultModelExpandDepth": 2,
+            },
         )
 
     @app.get("/", include_in_schema=False)

@@ -4,14 +4,14 @@
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
 
 import numpy as np
 
 from ...engine.model.sampling import sample
-from ...engine.numerics.arrays import Floats
 from ...engine.risk import Accuracy
+from ...engine.risk.roc_curve import Roc
 from ...plotting import figure, roc
 from ...plotting.comparison import comparison
 from ...plotting.formulas import MathError, checked_math
@@ -23,6 +23,7 @@ from ...plotting.subject import Subject
 from ...schemas.looks import LookOptions
 from ...schemas.plot import PlotRequest
 from ...schemas.points import SampleOptions
+from ...schemas.roc import RocRequest
 from ...schemas.service import Fault
 from ..problems import invalid
 from .captions import coordinate_labels, view_note
@@ -57,19 +58,12 @@ def prepare_plot(request: PlotRequest) -> Callable[[str], bytes]:
     return partial(figure.draw, scene, looks)
 
 
-def draw_roc(
-    options: LookOptions,
-    names: list[str],
-    class_index: int,
-    curve: Floats,
-    auc: float,
-    uncertainty: float,
-    operating_points: Floats,
-    format: str,
-) -> bytes:
-    """Return the picture of a curve (n, 2) of FPR and TPR. Operating points (m, 3) add their thresholds."""
-    shown = roc.RocCurve(class_index, curve, auc, uncertainty, operating_points)
-    return roc.draw(shown, _looks(options, names, roc.AXIS_LABELS, ""), format)
+def draw_roc(request: RocRequest, found: Roc, format: str) -> bytes:
+    """Return the picture of a ROC curve with its operating points."""
+    curve = np.column_stack([found.fpr, found.tpr])
+    marked = np.reshape([astuple(point) for point in found.operating_points], (-1, 3))
+    shown = roc.RocCurve(request.class_index, curve, found.auc, found.uncertainty, marked)
+    return roc.draw(shown, _looks(request, request.model.names, roc.AXIS_LABELS, ""), format)
 
 
 def _samples(request: PlotRequest) -> Marks:

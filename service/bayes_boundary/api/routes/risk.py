@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import astuple
-
-import numpy as np
 
 from ...engine.risk import OutOfReachError, compare, risk, roc
 from ...engine.risk.pairs import pairs
@@ -52,12 +49,7 @@ def trace_roc(request: RocRequest) -> RocAnswer:
     def draw(format: str) -> bytes:
         from .pictures import draw_roc  # matplotlib loads on first use.
 
-        curve = np.column_stack([found.fpr, found.tpr])
-        marked = np.reshape([astuple(point) for point in found.operating_points], (-1, 3))
-        names = request.model.names
-        return draw_roc(
-            request, names, request.class_index, curve, found.auc, found.uncertainty, marked, format
-        )
+        return draw_roc(request, found, format)
 
     return RocAnswer(**request.heading, **vars(found), draw=draw)
 

@@ -23,6 +23,7 @@ GOAL_MARGIN = 0.999  # Promise: a goal leaves this much room for the rounding th
 DEFAULT_WORK_SHARE = 0.5  # Speed only: of the work limit, for goals that the caller did not ask for.
 MIN_GAIN = 0.8  # Speed only: a default bound out of reach is pursued while it could fall to this share.
 QUOTE_MARGIN = 1.5  # Promise: a bound that is quoted as within reach allows for the noise of a first batch.
+PILOT_QUOTE_MARGIN = 3.5  # Promise: it must allow for more if the batch came from part of the model.
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,10 @@ class Goal[S](NamedTuple):
         bound = accuracy.absolute if self.kind == "absolute" else accuracy.relative * value
         return max(GOAL_MARGIN * bound, MIN_BOUND)
 
+    def without_bias(self) -> Goal[S]:
+        """Return the same goal, for the part of the bound that draws can remove."""
+        return Goal(lambda sampler: replace(self.estimate(sampler), bias=0.0), self.kind)
+
 
 def pursue[S: Sampler](samplers: Sequence[S], goals: Sequence[Goal[S]], accuracy: Accuracy) -> None:
     """Draw until some sampler meets each goal, or the work is spent. Each has drawn a first batch."""
@@ -133,7 +138,18 @@ def pursue[S: Sampler](samplers: Sequence[S], goals: Sequence[Goal[S]], accuracy
             sampler.draw_batch()
 
 
-def _next_step[S: Sampler](samplers: Sequence[S], goal: Goal[S], accuracy: Accuracy) -> tuple[S, int] | None:
+def require_within_reach[S: Sampler](
+    samplers: Sequence[S], goals: Sequence[Goal[S]], accuracy: Accuracy
+) -> None:
+    """Raise if the noise of the first batches puts a required goal out of reach, whatever their bias."""
+    for goal in goals:
+        if goal.kind in accuracy.required:
+            _next_step(samplers, goal.without_bias(), accuracy, PILOT_QUOTE_MARGIN)
+
+
+def _next_step[S: Sampler](
+    samplers: Sequence[S], goal: Goal[S], accuracy: Accuracy, quote_margin: float = QUOTE_MARGIN
+) -> tuple[S, int] | None:
     """Return the sampler to extend for this goal and by how many batches, or None if it is met or spent."""
     estimates = [goal.estimate(sampler) for sampler in samplers]
     best = min(estimates, key=lambda estimate: estimate.bound)
@@ -162,7 +178,7 @@ def _next_step[S: Sampler](samplers: Sequence[S], goal: Goal[S], accuracy: Accur
     batches = _batches_for(sampler, work_left)
     hopeless = min(bounds_after(work_left, at_best=True)) > goal.allowed(accuracy, best.value + best.bound)
     if required and (hopeless or not batches):
-        raise OutOfReachError(goal.kind, QUOTE_MARGIN * min(bounds_after(work_left)), best.value)
+        raise OutOfReachError(goal.kind, quote_margin * min(bounds_after(work_left)), best.value)
     if min(bounds) > max(allowed, MIN_GAIN * best.bound) and not required:
         return None
     # Sobol points are most even in powers of two, and few looks at the bound keep it honest.

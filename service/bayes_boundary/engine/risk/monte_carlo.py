@@ -15,9 +15,10 @@ from ..rules.bayes import BayesRule
 from ..rules.labels import Predictions
 from ..rules.rule import Rule
 from .densities import whitening_work
-from .estimates import BATCH, DEFAULT_WORK_SHARE, Accuracy, Estimate, Goal, pursue
+from .estimates import BATCH, DEFAULT_WORK_SHARE, Accuracy, Estimate, Goal, pursue, require_within_reach
 from .exact import FAILURES
 from .overlap_sampler import OverlapSampler, rival_components
+from .overlaps import Components
 from .reduce import for_sampling
 from .result import SUM_ROUNDING, Losses, Risk
 from .rounding import MIN_MASS, density_rounding, mass_rounding, point_rounding
@@ -28,6 +29,8 @@ EVEN_SHARE = 0.1  # Speed only: of the draws, which ignore the priors so that ra
 MAX_PLAIN_SPREAD = 0.15  # Speed only: a first batch with a smaller relative bound needs no overlap sampler.
 ROW_GAIN = 4.0  # Speed only: a row comes from another sampler than the error if it is this much tighter.
 SPARE_WORK = 1e8  # Speed only: density evaluations for a relative bound on another rule's error.
+MIN_PILOTED_WORK = 1e8  # Speed only: a sampler that takes longer to set up is tried on a few pairs first.
+PILOT_RELATIVE = 50.0  # Speed only: at this relative bound, the pairs that are left out weigh under a half.
 PREDICTION_GROUPS = 256  # Promise: the replicates into which predictions are dealt.
 
 
@@ -118,13 +121,23 @@ def sampled_bayes_risk(mixture: Mixture, costs: Floats, accuracy: Accuracy) -> R
     setup_work = components.screening_work + components.diagonalising_work
     affordable = components.screening_work <= DEFAULT_WORK_SHARE * accuracy.max_work
     if spread > MAX_PLAIN_SPREAD and 0 < setup_work < plain_work and affordable:
-        with suppress(*FAILURES):
-            overlap = OverlapSampler(bayes, components, accuracy)
-            overlap.draw_batch()
-            samplers.append(overlap)
+        if accuracy.required and components.diagonalising_work > MIN_PILOTED_WORK:
+            # The heaviest pairs alone show the noise, long before all the pairs could be integrated.
+            for pilot in _overlap_samplers(bayes, components, replace(accuracy, relative=PILOT_RELATIVE)):
+                require_within_reach([plain, pilot], goals, accuracy)
+        samplers += _overlap_samplers(bayes, components, accuracy)
 
     pursue(samplers, goals, accuracy)
     return _tightest([figures(sampler) for sampler in samplers], mixture, reduction_rounding)
+
+
+def _overlap_samplers(bayes: BayesRule, components: Components, accuracy: Accuracy) -> list[OverlapSampler]:
+    """Return a sampler that has drawn its first batch, or none if float64 cannot make one."""
+    with suppress(*FAILURES):
+        sampler = OverlapSampler(bayes, components, accuracy)
+        sampler.draw_batch()
+        return [sampler]
+    return []
 
 
 def sampled_comparison(
