@@ -8,9 +8,9 @@ from ..margin.bounds import TaylorModels
 from ..numerics.arrays import Floats, Mask
 from ..numerics.polynomials import quadratic_max
 
-SLOPE_SAFETY = (
-    1.1  # float64 guard: a monotone slope clears its bound by this factor, so Newton can follow it.
-)
+# float64 guards, so that Newton's method can follow a monotone margin.
+SLOPE_SAFETY = 1.1  # Its slope clears its bound by this factor,
+MIN_SLOPE_RATIO = 1e-4  # and is this share of the other one, or rounding would slide points along the curve.
 
 
 class Regularity(NamedTuple):
@@ -48,15 +48,18 @@ def regularity(model: TaylorModels, error_bound: Floats, taper: Floats, max_bump
     size = abs(model.gradient)
     radius = SLOPE_SAFETY * gradient_radius + error_bound
     least_u, least_v = size - radius
-    _, most_v = size + radius
+    most_u, most_v = size + radius
     # To be monotone in u, it must be so along the slanted top and bottom too.
     least_u -= abs(taper) * most_v
     in_v = least_v > least_u
 
+    least = np.maximum(least_u, least_v)
+    steep = least > MIN_SLOPE_RATIO * np.where(in_v, most_u, most_v)
+
     bump_u, bump_v = max_bump
-    smooth = model.fast_term_share < np.where(in_v, least_v * bump_v, least_u * bump_u)
+    smooth = model.fast_term_share < least * np.where(in_v, bump_v, bump_u)
     simple_edges = _edges_are_simple(model, error_bound, np.where(in_v, taper, 0), in_v)
-    return Regularity(smooth & simple_edges, in_v, gradient_radius)
+    return Regularity(steep & smooth & simple_edges, in_v, gradient_radius)
 
 
 def _edges_are_simple(model: TaylorModels, error_bound: Floats, taper: Floats, in_v: Mask) -> Mask:
