@@ -14,6 +14,7 @@ from .endpoints import Endpoints, chain_ends, snap_endpoints
 from .frame import Frame
 
 MAX_RELATIVE_SLACK = 1 / 200  # Promise: simplifying moves a line by at most this share of its length.
+SHORT_RUN = 100  # Promise: a run of under so many slacks is not worth the two vertices at its ends.
 
 
 @dataclass(frozen=True)
@@ -139,13 +140,12 @@ def simplify(lines: Chains, share: float) -> Mask:
     """Return a mask of the vertices that Douglas–Peucker keeps, within this share of their tolerances."""
     vertices = lines.vertices
     line, _ = ragged(lines.counts)
-    length = lines.sum_over_segments(np.hypot(*np.diff(vertices.xy)))
+    steps = np.hypot(*np.diff(vertices.xy))
+    length = lines.sum_over_segments(steps)
     slack = np.minimum(share * vertices.tolerance, MAX_RELATIVE_SLACK * length[line])
     # shapely takes one slack for a line, so each run of segments with about the same is a line to it.
     segment = (line[1:] == line[:-1]).nonzero()[0]
-    # Slacks within a factor of 4 share a level.
-    level = np.frexp(slack[segment])[1] // 2
-    first, stop = runs((np.diff(segment) == 1) & (np.diff(level) == 0))
+    first, stop = _runs_of_like_slack(slack[segment], steps[segment], np.diff(segment) == 1)
     run, rank = ragged(stop - first + 1)
     vertex = segment[first][run] + rank
     # The third coordinate carries each vertex's index through.
@@ -156,6 +156,28 @@ def simplify(lines: Chains, share: float) -> Mask:
     kept[index.astype(int)] = True
     kept[lines.offsets[:-1]] = kept[lines.offsets[1:] - 1] = True
     return kept
+
+
+def _runs_of_like_slack(slack: Floats, lengths: Floats, continues: Mask) -> tuple[Ints, Ints]:
+    """Return the starts and stops of runs of segments whose slacks are within a factor of 4.
+
+    The ends of a run are always kept. So a short run between two stricter ones joins the laxer of them.
+    """
+    level = np.frexp(slack)[1] // 2
+    while True:
+        first, stop = runs(continues & (level[1:] == level[:-1]))
+        joined = continues[stop[:-1] - 1]
+        inner = (joined[:-1] & joined[1:]).nonzero()[0] + 1
+        if not len(inner):
+            return first, stop
+        own = level[first]
+        laxer_neighbour = np.maximum(own[inner - 1], own[inner + 1])
+        short = np.add.reduceat(lengths, first)[inner] < SHORT_RUN * slack[first[inner]]
+        merging = short & (own[inner] > laxer_neighbour)
+        if not merging.any():
+            return first, stop
+        own[inner[merging]] = laxer_neighbour[merging]
+        level = own.repeat(stop - first)
 
 
 def to_polylines(lines: Chains, kept: Mask, frame: Frame) -> list[Polyline]:

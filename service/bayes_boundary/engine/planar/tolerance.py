@@ -54,18 +54,14 @@ class LocalTolerance:
         return tolerances
 
     def _deviation_across(self, gaussian: Ints, chords: Floats) -> Floats:
-        """Return each Gaussian's standard deviation across its chord, or its least if the chord is shorter.
-
-        So short a chord can point anywhere, and its neighbours could not be simplified with it.
-        """
+        """Return each Gaussian's standard deviation across its chord, or its least if the chord is 0."""
         dx, dy = chords
         deviation_x, deviation_y = self._gaussians.deviations.take(gaussian, axis=1)
         spread = np.hypot(
             deviation_x * (dy - self._gaussians.regression_slopes[gaussian] * dx), deviation_y * dx
         )
-        length = np.hypot(dx, dy)
-        least = 1 / self._gaussians.whitening_norm[gaussian]
-        return np.where(length > least, np.maximum(spread / (length + TINY), least), least)
+        across: Floats = spread / (np.hypot(dx, dy) + TINY)
+        return np.maximum(across, 1 / self._gaussians.whitening_norm[gaussian], out=across)
 
 
 def _bounding_tree(gaussians: ConditionalGaussians, index: Ints, reach: Floats | float) -> shapely.STRtree:
