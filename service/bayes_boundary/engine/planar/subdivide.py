@@ -25,7 +25,7 @@ MAX_PER_AXIS = 16  # A cell has at most the square of this many children.
 TERMS_PER_SIDE = 8  # The work of a side, beyond that of its terms, is worth so many more.
 
 # Memory only.
-MAX_NEW_TERMS = 300_000  # in the patches of one level
+MAX_NEW_TERMS = 200_000  # in the patches of one level
 MAX_LEAVES = 20_000  # in one batch
 MAX_CELLS = 1 << 13  # examined at once
 MAX_CELL_SIDES = 1 << 17  # cells times sides, examined at once
