@@ -113,7 +113,8 @@ class CellBounds:
     def centre_logs(self, cell: Ints, pair: Ints) -> Floats:
         """Return log A and log B at the centres, as (2, n)."""
         rows = self._rows(cell, pair)
-        return self._known.at_centre[rows] + self.expansions.sides.log_scales.take(pair, axis=1)
+        logs: Floats = self._known.at_centre[rows] + self.expansions.sides.log_scales.take(pair, axis=1)
+        return logs
 
     def side_changes(self, cell: Ints, pair: Ints) -> Floats:
         """Return about how much each pair's sides change along u and along v, before they cancel."""

@@ -53,7 +53,7 @@ def subdivide(margins: Margins, roots: Cells, split_axes: Mask, stopping: Stoppi
         return
     subdivision = _Subdivision(margins, stopping)
     patch = margins.expansions.add_patches(roots.boxes(), np.full(len(roots), NONE))
-    work = len(roots) * (len(margins.gaussians) + TERMS_PER_SIDE * np.count_nonzero(candidates))
+    work = len(roots) * (len(margins.gaussians) + TERMS_PER_SIDE * int(candidates.sum()))
     cells, root = subdivision.split(roots, split_axes[:, None].repeat(len(roots), axis=1), work)
     inherited = candidates[:, None].repeat(len(cells), axis=1)
     yield from subdivision.finish(

@@ -75,7 +75,8 @@ def _least_slopes(pairs: OpenPairs, cells: int) -> Floats:
     """Return the least slope of any margin in each pair's cell. Rounding moves a junction along that one."""
     least = np.full(cells, np.inf)
     np.minimum.at(least, pairs.cell, np.add(*abs(pairs.taylor.gradient)))
-    return least[pairs.cell]
+    slopes: Floats = least[pairs.cell]
+    return slopes
 
 
 def choose_splits(

@@ -124,7 +124,7 @@ def sampled_bayes_risk(mixture: Mixture, costs: Floats, accuracy: Accuracy) -> R
         if accuracy.required and components.diagonalising_work > MIN_PILOTED_WORK:
             # The heaviest pairs alone show the noise, long before all the pairs could be integrated.
             for pilot in _overlap_samplers(bayes, components, replace(accuracy, relative=PILOT_RELATIVE)):
-                require_within_reach([plain, pilot], goals, accuracy)
+                require_within_reach([*samplers, pilot], goals, accuracy)
         samplers += _overlap_samplers(bayes, components, accuracy)
 
     pursue(samplers, goals, accuracy)
