@@ -7,5 +7,5 @@ services:
     security_opt: ["no-new-privileges:true"]
     cpus: 2
     mem_limit: 6g
-    stop_grace_period: 120s  # over the 116 s that draining may take
+    stop_grace_period: 150s  # over the 146 s that draining may take
     restart: unless-stopped

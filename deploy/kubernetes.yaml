@@ -13,7 +13,7 @@ spec:  # no replicas: the autoscaler owns that
     spec:
       enableServiceLinks: false  # or the Service below injects BAYES_BOUNDARY_PORT=tcp://...
       automountServiceAccountToken: false
-      terminationGracePeriodSeconds: 125  # 5 s of preStop, and up to 116 s of draining
+      terminationGracePeriodSeconds: 155  # 5 s of preStop, and up to 146 s of draining
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}

@@ -39,7 +39,7 @@ class Limits(BaseModel):
     max_proof_cells: PositiveInt = Field(default=400_000, description="cells or vertices along a boundary")
     max_draws: PositiveInt = Field(default=1 << 25, description="draws for a sampled risk")
     queue_seconds: Seconds = Field(default=25, description="seconds to wait in line")
-    deadline_seconds: Seconds = Field(default=30, description="seconds to compute")
+    deadline_seconds: Seconds = Field(default=60, description="seconds to compute")
     transfer_seconds: Seconds = Field(
         default=30, description="seconds to upload a request, or download an answer"
     )
