@@ -3,9 +3,9 @@
 import secrets
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field, ValidationInfo
+from pydantic import Field, ValidationInfo, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from ..engine.model.sampling import Stratify
@@ -51,6 +51,14 @@ class SamplesRequest(SampleOptions, ViewedRequest):
 class PosteriorRequest(ViewedRequest):
     points: Points = Field(description="n rows, each of the view's width or else of the model's.")
     log_likelihood: bool = Field(False, description="Add log p(x | class).")
+
+    @field_validator("points", mode="before")
+    @classmethod
+    def _limit_rows(cls, points: Any, info: ValidationInfo) -> Any:
+        """Refuse a table that is too long before its numbers are read."""
+        if isinstance(points, list) and points and isinstance(points[0], list):
+            require_within(info, "max_points", len(points), remedy=FEWER_POINTS)
+        return points
 
     @cached_property
     def viewed_points(self) -> Floats:
